@@ -20,6 +20,7 @@ from curvesmith.generator.ir.words import (
     Lookup,
     Loop,
     Note,
+    OnNumbers,
     Op,
     Opcode,
     Operand,
@@ -187,7 +188,7 @@ class Builder:
         self._emit(Lookup((result,), (index,), table))
         return result
 
-    # Arithmetic
+    # OnNumbers
 
     def xor(self, first: Operand, *rest: Operand) -> Operand:
         for operand in rest:
@@ -257,6 +258,18 @@ class Builder:
             reach &= ones(self.word)
             results.append(Value(self.word, reach) if reach else 0)
         self._emit(Shift(tuple(results), tuple(words), amount))
+        return results
+
+    def arithmetic(
+        self, kind: type[OnNumbers], numbers: Sequence[tuple[Sequence[Operand], int]], limit: int
+    ) -> tuple[Operand, ...]:
+        """Each number is its words and its greatest value. `limit` is that of the result."""
+        reach = ones(limit.bit_length())
+        shifts = range(0, limit.bit_length(), self.word)
+        results = tuple(Value(self.word, reach >> shift & ones(self.word)) for shift in shifts)
+        operands = tuple(word for words, _ in numbers for word in words)
+        lengths = tuple(len(words) for words, _ in numbers)
+        self._emit(kind(results, operands, lengths, tuple(most for _, most in numbers)))
         return results
 
     def intrinsic(self, primitive: Primitive, *operands: Operand) -> tuple[Operand, ...]:

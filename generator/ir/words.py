@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import islice
 
 from curvesmith.generator.ir.primitives import Primitive
 
@@ -138,6 +139,38 @@ class Shift(Op):
     """Shifts n words, lowest first, left by less than a word, and gives n + 1."""
 
     amount: int
+
+
+@dataclass(eq=False, slots=True)
+class OnNumbers(Op):
+    """On numbers of several words, lowest first. No carry outlives one of these operations."""
+
+    lengths: tuple[int, ...]  # the words of each number among the operands
+    limits: tuple[int, ...]  # the greatest value of each
+
+    def numbers(self) -> list[tuple[Operand, ...]]:
+        words = iter(self.operands)
+        return [tuple(islice(words, length)) for length in self.lengths]
+
+
+@dataclass(eq=False, slots=True)
+class Add(OnNumbers):
+    """a + b, which fits the results."""
+
+
+@dataclass(eq=False, slots=True)
+class Subtract(OnNumbers):
+    """a - b, which is not negative, and fits the results."""
+
+
+@dataclass(eq=False, slots=True)
+class SubtractModulo(OnNumbers):
+    """a - b, plus d if that is negative. The outcome is in 0 .. d - 1, and takes no branch."""
+
+
+@dataclass(eq=False, slots=True)
+class MultiplyAdd(OnNumbers):
+    """c + a * b, which fits the results. The numbers come in the order c, a, b."""
 
 
 @dataclass(eq=False, slots=True)

@@ -1,7 +1,7 @@
 """What a spec says once it has been checked. Every other part starts from a `Kernel`."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from curvesmith.errors import Place
@@ -23,13 +23,65 @@ class BinaryField:
     def element_bytes(self) -> int:
         return (self.degree + 7) // 8
 
+    @property
+    def size(self) -> int:
+        return 1 << self.degree
+
+
+@dataclass(frozen=True)
+class ExtensionField:
+    """GF(p^m), modulo x^m - w. An element is the integer whose digits in base p are its
+    coefficients."""
+
+    name: str
+    prime: int
+    degree: int
+    w: int  # from 1 to p - 1
+
+    @property
+    def coefficient_bytes(self) -> int:
+        return (self.prime.bit_length() + 7) // 8
+
+    @property
+    def element_bytes(self) -> int:
+        return self.degree * self.coefficient_bytes
+
+    @property
+    def size(self) -> int:
+        return int(self.prime**self.degree)
+
+    def coefficients(self, element: int) -> list[int]:
+        """The lowest degree comes first."""
+        return [element // self.prime**i % self.prime for i in range(self.degree)]
+
+    def element(self, coefficients: Iterable[int]) -> int:
+        return sum(c % self.prime * self.prime**i for i, c in enumerate(coefficients))
+
+
+FiniteField = BinaryField | ExtensionField
+
+
+def binary(field: FiniteField) -> BinaryField:
+    """For code that only binary fields reach."""
+    assert isinstance(field, BinaryField)
+    return field
+
+
+def extension(field: FiniteField) -> ExtensionField:
+    """For code that only optimal extension fields reach."""
+    assert isinstance(field, ExtensionField)
+    return field
+
 
 @dataclass(frozen=True)
 class Curve:
-    """y^2 + xy = x^3 + ax^2 + b, with a base point of odd prime order."""
+    """y^2 + xy = x^3 + ax^2 + b over a binary field, and y^2 = x^3 + ax + b over an OEF.
+
+    The base point has an odd prime order.
+    """
 
     name: str
-    field: BinaryField
+    field: FiniteField
     a: int
     b: int
     gx: int
@@ -125,7 +177,7 @@ class Choices:
 @dataclass(frozen=True)
 class Kernel:
     name: str
-    field: BinaryField
+    field: FiniteField
     curve: Curve | None
     target: Target
     choices: Choices = Choices()

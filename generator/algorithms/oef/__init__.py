@@ -1,0 +1,1 @@
+"""Optimal extension fields, and the curves over them."""
