@@ -3,12 +3,14 @@
 import math
 from collections.abc import Mapping
 
-from curvesmith.algebra import affine, counting, gf2
-from curvesmith.dsl import expressions
+from curvesmith.algebra import affine, counting, gf2, weierstrass
+from curvesmith.algebra.oef import format_element
+from curvesmith.dsl import expressions, oef, polynomials
 from curvesmith.dsl.entries import all_keys, single
 from curvesmith.dsl.report import Report, already_reported, error
 from curvesmith.dsl.syntax import Block, Entry
-from curvesmith.model import BinaryField, Curve
+from curvesmith.errors import InputError
+from curvesmith.model import BinaryField, Curve, ExtensionField, FiniteField
 
 _ELEMENT_KEYS = ("a", "b", "gx", "gy")
 CURVE_KEYS = (*_ELEMENT_KEYS, "order", "cofactor")
@@ -16,8 +18,15 @@ CURVE_KEYS = (*_ELEMENT_KEYS, "order", "cofactor")
 _SAMPLE_TRIES = 8
 
 
-def check_curve(block: Block, field: BinaryField | None) -> Curve:
+def check_curve(block: Block, field: FiniteField | None) -> Curve:
     """Without a field, which has had its own message, only keys and values are checked."""
+    if isinstance(field, ExtensionField) and field.prime == 3:
+        raise error(
+            "a curve needs a prime above 3",
+            block.parent or block.name,
+            label="in characteristic 3, y^2 = x^3 + ax + b is supersingular or singular",
+            help="choose a field with a larger prime; this one serves for field arithmetic alone",
+        )
     values = {}
     with Report() as report:
         entries = all_keys(block, CURVE_KEYS, report)
@@ -37,9 +46,30 @@ def check_curve(block: Block, field: BinaryField | None) -> Curve:
     return curve
 
 
-def _element(entry: Entry, field: BinaryField | None) -> int:
+def spell_curve(curve: Curve) -> dict[str, str]:
+    """Its keys, with their values as the language writes them."""
+    keys = {key: hex(getattr(curve, key)) for key in CURVE_KEYS}
+    if isinstance(curve.field, ExtensionField):
+        keys |= {key: format_element(getattr(curve, key), curve.field) for key in _ELEMENT_KEYS}
+    return keys
+
+
+def _element(entry: Entry, field: FiniteField | None) -> int:
+    if isinstance(field, ExtensionField):
+        return oef.element(entry, field)
+    if field:
+        return _binary_element(entry, field)
+    # Either family may have been meant, so only what both refuse is an error.
+    try:
+        polynomials.coefficients(single(entry))
+    except InputError:
+        expressions.polynomial(single(entry))
+    return 0
+
+
+def _binary_element(entry: Entry, field: BinaryField) -> int:
     element = expressions.polynomial(single(entry))
-    if field is None or gf2.degree(element) < field.degree:
+    if gf2.degree(element) < field.degree:
         return element
     way_out = f"an element has at most {field.degree} bits; check the digits and the field"
     if entry.name == "gx" and element >> 16 * field.element_bytes == 0x04:
@@ -66,25 +96,31 @@ def _positive(entry: Entry) -> int:
 
 
 def _check_base_point(curve: Curve, entries: Mapping[str, Entry]) -> None:
-    if curve.b == 0:
-        raise error("the curve is singular", entries["b"].span, help="`b` must not be 0")
-    if not affine.is_on_curve((curve.gx, curve.gy), curve):
+    if isinstance(curve.field, ExtensionField):
+        is_singular, way_out = weierstrass.is_singular(curve), "4a^3 + 27b^2 must not be 0"
+        is_on_curve, equation = weierstrass.is_on_curve, "y^2 = x^3 + ax + b"
+    else:
+        is_singular, way_out = curve.b == 0, "`b` must not be 0"
+        is_on_curve, equation = affine.is_on_curve, "y^2 + xy = x^3 + ax^2 + b"
+    if is_singular:
+        raise error("the curve is singular", entries["b"].span, help=way_out)
+    if not is_on_curve((curve.gx, curve.gy), curve):
         raise error(
             "the base point is not on the curve",
             entries["gx"].span,
-            label="(gx, gy) does not satisfy y^2 + xy = x^3 + ax^2 + b",
+            label=f"(gx, gy) does not satisfy {equation}",
             help="check a, b, gx, gy and the polynomial; elements are in the polynomial basis",
         )
 
 
 def _check_order_is_odd_prime(curve: Curve, entry: Entry) -> None:
-    q = 1 << curve.field.degree
+    q = curve.field.size
     if curve.order > q + 1 + math.isqrt(4 * q):
         raise error(
             "the order is larger than any curve over this field allows",
             entry.span,
             label=f"it has {curve.order.bit_length()} bits",
-            help=f"a curve over `{curve.field.name}` has about 2^{curve.field.degree} points",
+            help=f"a curve over `{curve.field.name}` has about 2^{round(math.log2(q))} points",
         )
     if curve.order == 2 or not counting.is_prime(curve.order):
         raise error(
@@ -95,7 +131,7 @@ def _check_order_is_odd_prime(curve: Curve, entry: Entry) -> None:
 
 
 def _check_order_of_base_point(curve: Curve, entry: Entry) -> None:
-    if affine.multiply(curve.order, (curve.gx, curve.gy), curve) is not None:
+    if not counting.annihilates(curve.order, (curve.gx, curve.gy), curve):
         raise error(
             "the base point does not have this order",
             entry.span,
@@ -123,16 +159,17 @@ def _is_plausible_cofactor(curve: Curve) -> bool:
         return False
     points = counting.sample_points(curve, _SAMPLE_TRIES)
     count = curve.cofactor * curve.order
-    return all(affine.multiply(count, point, curve) is None for point in points)
+    return all(counting.annihilates(count, point, curve) for point in points)
 
 
 def _why_cofactor_is_wrong(curve: Curve) -> str:
-    q, count = 1 << curve.field.degree, curve.cofactor * curve.order
-    trace = gf2.trace(curve.a, curve.field.polynomial)
-    if count % 2:
+    q, count = curve.field.size, curve.cofactor * curve.order
+    if isinstance(curve.field, BinaryField) and count % 2:
         return "a binary curve has an even number of points"
     if (count - q - 1) ** 2 > 4 * q:
         return "cofactor · order is outside the Hasse bound"
-    if count % 4 != 2 * trace:
-        return f"Tr(a) = {trace}, so the number of points is {2 * trace} mod 4"
+    if isinstance(curve.field, BinaryField):
+        trace = gf2.trace(curve.a, curve.field.polynomial)
+        if count % 4 != 2 * trace:
+            return f"Tr(a) = {trace}, so the number of points is {2 * trace} mod 4"
     return "cofactor · order is not the number of points"

@@ -15,7 +15,7 @@ from curvesmith.model import Algorithm
 KeyValue = int | str | tuple[str, ...] | Algorithm | None
 
 # The letters that standards use for these keys are too short to be matched by likeness.
-_STANDARD_LETTERS = {"n": "order", "r": "order", "h": "cofactor", "f": "polynomial"}
+_STANDARD_LETTERS = {"n": "order", "r": "order", "h": "cofactor", "f": "polynomial", "p": "prime"}
 
 
 def by_key(
@@ -44,6 +44,11 @@ def _meant(entry: Entry, known: Collection[str]) -> str:
     return nearest(_STANDARD_LETTERS.get(entry.name, entry.name), known) or entry.name
 
 
+def meant_keys(block: Block, known: Collection[str]) -> set[str]:
+    """The block's keys, with those that are only misspelt put right."""
+    return {_meant(entry, known) for entry in block.entries}
+
+
 def all_keys(
     block: Block, required: Collection[str], report: Report, optional: Collection[str] = ()
 ) -> dict[str, Entry]:
@@ -52,7 +57,7 @@ def all_keys(
     article = "an" if block.kind == "opcode" else "a"
     found = by_key(block.entries, known, f"{article} {block.kind}", report)
     # A key that is only misspelt has had its message.
-    meant = {_meant(entry, known) for entry in block.entries}
+    meant = meant_keys(block, known)
     if missing := [key for key in required if key not in meant]:
         report.add(
             error(

@@ -18,14 +18,14 @@ def integer(node: syntax.Node) -> int:
             return _decimal(unicodedata.normalize("NFKC", span.text).strip("^{}"), span)
         case syntax.Sum(span, terms, subtracted):
             signed = zip(map(integer, terms), subtracted, strict=True)
-            return _bounded(sum(-term if minus else term for term, minus in signed), span)
+            return bounded(sum(-term if minus else term for term, minus in signed), span)
         case syntax.Product(span, factors):
             product = 1
             for factor in factors:
-                product = _bounded(product * integer(factor), span)
+                product = bounded(product * integer(factor), span)
             return product
         case syntax.Power(span, tower):
-            return _tower(tower, span)
+            return tower_value(tower, span)
         case syntax.Variable(span):
             raise error(
                 f"expected an integer, found the variable `{span.text}`",
@@ -35,8 +35,8 @@ def integer(node: syntax.Node) -> int:
     return _literal(node.span)
 
 
-def polynomial(node: syntax.Node) -> int:
-    """A polynomial in one variable, or an integer whose bits are the coefficients."""
+def has_variable(node: syntax.Node) -> bool:
+    """A second variable is an error."""
     variables = list(_variables(node))
     for variable in variables:
         if variable.text.lower() != variables[0].text.lower():
@@ -45,7 +45,12 @@ def polynomial(node: syntax.Node) -> int:
                 variable,
                 help=f"write `{variables[0].text}` throughout",
             )
-    value = _over_gf2(node) if variables else integer(node)
+    return bool(variables)
+
+
+def polynomial(node: syntax.Node) -> int:
+    """A polynomial in one variable, or an integer whose bits are the coefficients."""
+    value = _over_gf2(node) if has_variable(node) else integer(node)
     if value < 0:
         raise error(
             "a polynomial cannot be a negative integer",
@@ -75,10 +80,10 @@ def _over_gf2(node: syntax.Node) -> int:
         case syntax.Product(span, factors):
             product = 1
             for factor in factors:
-                product = _bounded(gf2.clmul(product, _over_gf2(factor)), span)
+                product = bounded(gf2.clmul(product, _over_gf2(factor)), span)
             return product
         case syntax.Power(span, tower):
-            return _gf2_power(_over_gf2(tower[0]), _tower(tower[1:], span), span)
+            return _gf2_power(_over_gf2(tower[0]), tower_value(tower[1:], span), span)
     value = integer(node)
     if value > 1 and not node.span.text.lower().startswith("0x"):
         # 2 could be the coefficient 0 or the bit pattern of x.
@@ -91,7 +96,7 @@ def _over_gf2(node: syntax.Node) -> int:
 
 
 def _gf2_power(base: int, exponent: int, span: Span) -> int:
-    _check_power(base, exponent, span)
+    check_power(base, exponent, span)
     if base <= 1:
         return base if exponent else 1
     if base == 0b10:
@@ -102,15 +107,19 @@ def _gf2_power(base: int, exponent: int, span: Span) -> int:
     return result
 
 
-def _tower(tower: tuple[syntax.Node, ...], span: Span) -> int:
+def tower_value(tower: tuple[syntax.Node, ...], span: Span) -> int:
     value = 1
     for base in map(integer, reversed(tower)):
-        _check_power(base, value, span)
-        value = _bounded(base**value, span)
+        value = power(base, value, span)
     return value
 
 
-def _check_power(base: int, exponent: int, span: Span) -> None:
+def power(base: int, exponent: int, span: Span) -> int:
+    check_power(base, exponent, span)
+    return bounded(base**exponent, span)
+
+
+def check_power(base: int, exponent: int, span: Span) -> None:
     """Refuse a power that is too large before any of it is computed."""
     if exponent < 0:
         raise error("an exponent cannot be negative", span, help="use an exponent of 0 or more")
@@ -118,7 +127,7 @@ def _check_power(base: int, exponent: int, span: Span) -> None:
         raise _too_large(span)
 
 
-def _bounded(value: int, span: Span) -> int:
+def bounded(value: int, span: Span) -> int:
     if value.bit_length() > MAX_VALUE_BITS:
         raise _too_large(span)
     return value
@@ -137,13 +146,13 @@ def _decimal(digits: str, span: Span) -> int:
     # Python refuses to convert very long strings, and each digit is more than three bits.
     if len(digits) * 3 > MAX_VALUE_BITS:
         raise _too_large(span)
-    return _bounded(int(digits), span)
+    return bounded(int(digits), span)
 
 
 def _literal(span: Span) -> int:
     digits = re.sub(r"[ \n:_]", "", span.text)
     if re.fullmatch(r"0[xX][0-9a-fA-F]+", digits):
-        return _bounded(int(digits, 16), span)
+        return bounded(int(digits, 16), span)
     # Leading zeros or groups are how hex is pasted. A single digit is the same in both bases.
     if re.fullmatch(r"[1-9][0-9_]*|0*[0-9]", span.text):
         return _decimal(digits, span)
@@ -157,8 +166,8 @@ def _not_a_number(span: Span, digits: str) -> InputError:
         if digits.isdigit():
             way_out += f", for decimal {quote(digits.lstrip('0') or '0')}"
         return error(f"{shown} is ambiguous without `0x`", span, help=way_out)
-    if power := re.fullmatch(r"([xztXZT])([0-9]{1,4})", digits):
-        way_out = f"for a power write `{power[1]}^{power[2]}`"
+    if joined := re.fullmatch(r"([xztXZT])([0-9]{1,4})", digits):
+        way_out = f"for a power write `{joined[1]}^{joined[2]}`"
     elif size := re.fullmatch(r"([0-9]{1,7})[kK]i?[bB]?", digits):
         way_out = f"sizes are in bytes: write `{size[1]} * 1024`"
     elif digits.lower().startswith("0x"):

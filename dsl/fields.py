@@ -1,32 +1,36 @@
 """Checking a `field` block."""
 
-from curvesmith.algebra import gf2
+from curvesmith.algebra import gf2, oef
 from curvesmith.algebra.search import nearby_irreducible
 from curvesmith.dsl import expressions
-from curvesmith.dsl.entries import all_keys, single
+from curvesmith.dsl.entries import all_keys, meant_keys, single
 from curvesmith.dsl.limits import MAX_DEGREE, MIN_DEGREE
+from curvesmith.dsl.oef import check_extension_field
 from curvesmith.dsl.report import Report, already_reported, error
 from curvesmith.dsl.syntax import Block, Entry
-from curvesmith.model import BinaryField
+from curvesmith.model import BinaryField, FiniteField
 
+_KEYS = ("polynomial", "prime")
 _MOST_TERMS_SHOWN = 9
 
 
-def check_field(block: Block) -> BinaryField:
-    for entry in block.entries:
-        if entry.name == "prime":
-            raise error(
-                "only binary fields are supported",
-                entry.key,
-                label="`prime` asks for a field of odd characteristic",
-                help="remove `prime`, and give a polynomial over GF(2)",
-            )
+def check_field(block: Block) -> FiniteField:
     with Report() as report:
-        entries = all_keys(block, ["polynomial"], report)
-        if not entries:
+        entries = all_keys(block, ["polynomial"], report, optional=["prime"])
+        # Without its prime, an OEF's polynomial would be misread as a binary one.
+        is_prime_misspelt = "prime" not in entries and "prime" in meant_keys(block, _KEYS)
+        if "polynomial" not in entries or is_prime_misspelt:
             raise already_reported()
-        polynomial = _irreducible(entries["polynomial"])
-    return BinaryField(block.name.text, polynomial)
+        if "prime" in entries:
+            return check_extension_field(block.name.text, entries["prime"], entries["polynomial"])
+        return BinaryField(block.name.text, _irreducible(entries["polynomial"]))
+
+
+def spell_field(field: FiniteField) -> dict[str, str]:
+    """Its keys, with their values as the language writes them."""
+    if isinstance(field, BinaryField):
+        return {"polynomial": gf2.format_polynomial(field.polynomial)}
+    return {"prime": str(field.prime), "polynomial": oef.format_modulus(field)}
 
 
 def _irreducible(entry: Entry) -> int:

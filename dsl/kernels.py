@@ -6,13 +6,14 @@ from typing import Any
 
 from curvesmith.dsl.entries import checked_name, is_word, read_value, single
 from curvesmith.dsl.extensions import built_in_targets
+from curvesmith.dsl.families import family_conflicts
 from curvesmith.dsl.report import Report, error
 from curvesmith.dsl.scope import Scope
 from curvesmith.dsl.source import Source, Span
 from curvesmith.dsl.syntax import HEADINGS, Entry
 from curvesmith.errors import InputError
 from curvesmith.keys import AUTO, CHOICE_KEYS, KERNEL_KEYS
-from curvesmith.model import BinaryField, Choices, Curve, Kernel, Target
+from curvesmith.model import Choices, Curve, FiniteField, Kernel, Target
 from curvesmith.targets import TARGETS
 
 KEYS = ("curve", "field", *KERNEL_KEYS)
@@ -24,7 +25,7 @@ class Definitions:
     """What a kernel's keys can name."""
 
     root: Source  # the spec's own file
-    fields: Scope[BinaryField] = field(default_factory=lambda: Scope("field"))
+    fields: Scope[FiniteField] = field(default_factory=lambda: Scope("field"))
     curves: Scope[Curve] = field(default_factory=lambda: Scope("curve"))
     targets: Scope[Target] = field(default_factory=lambda: Scope("target", built_in_targets()))
 
@@ -77,29 +78,33 @@ def target_of(draft: Draft) -> Target:
 
 
 def finish_kernel(draft: Draft, definitions: Definitions) -> Kernel:
-    binary_field, curve = _subject(draft, definitions)
+    finite_field, curve = _subject(draft, definitions)
     choices = Choices(**{key: draft.values.get(key) for key in CHOICE_KEYS})
     places = {key: span.place for key, span in {"kernel": draft.heading, **draft.spans}.items()}
-    kernel = Kernel(draft.name, binary_field, curve, target_of(draft), choices, places)
+    kernel = Kernel(draft.name, finite_field, curve, target_of(draft), choices, places)
     with Report() as report:
-        for conflict in (*_target_conflicts(kernel, draft), *_curve_conflicts(kernel, draft)):
+        for conflict in (
+            *_target_conflicts(kernel, draft),
+            *_curve_conflicts(kernel, draft),
+            *family_conflicts(kernel, draft.spans),
+        ):
             report.add(conflict)
     return kernel
 
 
-def _subject(draft: Draft, definitions: Definitions) -> tuple[BinaryField, Curve | None]:
-    curve, binary_field = draft.values.get("curve"), draft.values.get("field")
-    if curve and binary_field and curve.field != binary_field:
+def _subject(draft: Draft, definitions: Definitions) -> tuple[FiniteField, Curve | None]:
+    curve, finite_field = draft.values.get("curve"), draft.values.get("field")
+    if curve and finite_field and curve.field != finite_field:
         raise error(
-            f"`field = {binary_field.name}` conflicts with `curve = {curve.name}`",
+            f"`field = {finite_field.name}` conflicts with `curve = {curve.name}`",
             draft.spans["field"],
             label=f"the curve is over `{curve.field.name}`",
             help="remove `field`; a curve brings its own",
         )
     if curve:
         return curve.field, curve
-    if binary_field:
-        return binary_field, None
+    if finite_field:
+        return finite_field, None
     curves = definitions.curves.foremost(definitions.root)
     fields = definitions.fields.foremost(definitions.root)
     if len(curves) == 1:

@@ -3,12 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
-from curvesmith.algebra import gf2
 from curvesmith.dsl.cpus import refine_target, spell_target
-from curvesmith.dsl.curves import CURVE_KEYS, check_curve
+from curvesmith.dsl.curves import check_curve, spell_curve
 from curvesmith.dsl.entries import by_key, checked_name
 from curvesmith.dsl.extensions import declared_opcodes
-from curvesmith.dsl.fields import check_field
+from curvesmith.dsl.fields import check_field, spell_field
 from curvesmith.dsl.kernels import Definitions, Draft, finish_kernel, kernel_name
 from curvesmith.dsl.limits import MAX_OPCODES, MAX_SPEC_BYTES
 from curvesmith.dsl.opcodes import spell_opcode
@@ -27,9 +26,8 @@ def to_record(kernel: Kernel) -> dict[str, Any]:
     field, curve, target = kernel.field, kernel.curve, kernel.target
     opcodes = [{"name": op.name} | spell_opcode(op) for op in declared_opcodes(target)]
     return {
-        "field": {"name": field.name, "polynomial": gf2.format_polynomial(field.polynomial)},
-        "curve": curve
-        and {"name": curve.name} | {key: hex(getattr(curve, key)) for key in CURVE_KEYS},
+        "field": {"name": field.name} | spell_field(field),
+        "curve": curve and {"name": curve.name} | spell_curve(curve),
         "target": {"name": target.name, "base": target.base}
         | spell_target(target)
         | ({"opcodes": opcodes} if opcodes else {}),

@@ -17,7 +17,7 @@ from curvesmith.dsl.scope import Scope
 from curvesmith.dsl.source import Span
 from curvesmith.dsl.syntax import HEADINGS, Block
 from curvesmith.errors import InputError
-from curvesmith.model import BinaryField, Curve, Kernel, Target
+from curvesmith.model import Curve, FiniteField, Kernel, Target
 
 _LINKS = {"curve": "over", "target": ":"}
 
@@ -26,7 +26,7 @@ _LINKS = {"curve": "over", "target": ":"}
 class Spec:
     """All that a file defines or uses, by name."""
 
-    fields: Mapping[str, BinaryField]
+    fields: Mapping[str, FiniteField]
     curves: Mapping[str, Curve]
     targets: Mapping[str, Target]
     kernels: Mapping[str, Kernel]
@@ -115,11 +115,11 @@ def _parent(block: Block) -> Span:
 
 
 def _curve(block: Block, definitions: Definitions) -> Curve:
-    binary_field = None
+    finite_field = None
     with Report() as report:
         with report.attempt():
-            binary_field = definitions.fields.find(_parent(block))
-        return check_curve(block, binary_field)
+            finite_field = definitions.fields.find(_parent(block))
+        return check_curve(block, finite_field)
 
 
 def _define_targets(targets: Scope[Target], report: Report) -> None:

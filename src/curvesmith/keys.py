@@ -3,10 +3,24 @@
 Every key and parameter also takes `auto`, which is the same as leaving it out.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import partial
+
+from curvesmith.model import BinaryField, FiniteField
 
 AUTO = "auto"
+
+
+class Family(Enum):
+    """A kind of field. A value or a parameter without one is for both."""
+
+    BINARY = "binary field"
+    OEF = "OEF"
+
+
+def family_of(field: FiniteField) -> Family:
+    return Family.BINARY if isinstance(field, BinaryField) else Family.OEF
 
 
 class Kind(Enum):
@@ -34,6 +48,7 @@ class Parameter:
     name: str
     description: str
     numbers: Numbers | None = None  # None: another algorithm of the same key
+    family: Family | None = None
 
     def __str__(self) -> str:
         return f"{self.name} = {spell_numbers(self.numbers) if self.numbers else 'ALGORITHM'}"
@@ -45,6 +60,7 @@ class Value:
     description: str
     parameters: tuple[Parameter, ...] = ()
     needs_curve: bool = False
+    family: Family | None = None
 
     def __str__(self) -> str:
         inside = ", ".join(map(str, self.parameters))
@@ -63,6 +79,16 @@ class Key:
     def value(self, name: str) -> Value | None:
         return next((value for value in self.values if value.name == name), None)
 
+    def of(self, family: Family) -> "Key":
+        """With only the values and parameters that this family has."""
+        ours = (None, family)
+        values = (
+            replace(value, parameters=tuple(p for p in value.parameters if p.family in ours))
+            for value in self.values
+            if value.family in ours
+        )
+        return replace(self, values=tuple(values))
+
     @property
     def accepted(self) -> str:
         """All that the key takes but `auto`, on one line."""
@@ -75,12 +101,18 @@ def _by_name(*keys: Key) -> dict[str, Key]:
     return {key.name: key for key in keys}
 
 
+def _only(family: Family, *values: Value) -> tuple[Value, ...]:
+    return tuple(replace(value, family=family) for value in values)
+
+
+_binary, _oef = partial(_only, Family.BINARY), partial(_only, Family.OEF)
+
 _BYTES = range(1, 2**32)
 _WINDOW = Parameter("window", "bits of the multiplier taken at each step", range(1, 9))
 _FUSED = Parameter("fused", "1 to reduce within each shift, 0 to reduce at the end", (0, 1))
 _DIGIT = Parameter("window", "bits of the scalar taken at each step", range(2, 7))
 _DEPTH = Parameter("depth", "how many times the operands are halved", range(1, 7))
-_BASE = Parameter("base", "the multiplier of the smallest pieces")
+_BASE = Parameter("base", "the multiplier of the smallest pieces", family=Family.BINARY)
 _BITS = Parameter("bits", "bits looked up at a time", (4, 8))
 
 _LANGUAGES = (
@@ -96,37 +128,62 @@ _APIS = (
     Value("point", "point_mul, public_key and point_check", needs_curve=True),
 )
 _MULTIPLIERS = (
-    Value("shift_add", "shift b by one bit and add it, for each bit of a", (_FUSED,)),
-    Value("comb_rl", "right-to-left comb: b is shifted between the passes"),
-    Value("comb_lr", "left-to-right comb: the sum is shifted between the passes"),
-    Value("comb", "left-to-right comb over a table of small multiples", (_WINDOW,)),
+    *_binary(
+        Value("shift_add", "shift b by one bit and add it, for each bit of a", (_FUSED,)),
+        Value("comb_rl", "right-to-left comb: b is shifted between the passes"),
+        Value("comb_lr", "left-to-right comb: the sum is shifted between the passes"),
+        Value("comb", "left-to-right comb over a table of small multiples", (_WINDOW,)),
+    ),
     Value("karatsuba", "three half-size products in place of four", (_DEPTH, _BASE)),
-    Value("holes", "integer multiplies, with gaps between the bits to hold the carries"),
-    Value("clmul", "the target's carry-less multiply instruction"),
+    *_binary(
+        Value("holes", "integer multiplies, with gaps between the bits to hold the carries"),
+        Value("clmul", "the target's carry-less multiply instruction"),
+    ),
+    *_oef(
+        Value("column", "sum the products of one coefficient of the result at a time"),
+        Value("row", "add one coefficient of a times all of b at a time"),
+    ),
 )
-_SQUARERS = (
+_SQUARERS = _binary(
     Value("table", "look up the spread bits", (_BITS,)),
     Value("spread", "spread the bits with shifts and masks"),
     Value("clmul", "the target's carry-less multiply instruction"),
 )
 _REDUCERS = (
-    Value("bit", "cancel one bit at a time, from the top"),
-    Value("word", "cancel a word at a time, in a loop"),
-    Value("fixed", "shifts and XORs specialised to the polynomial"),
+    *_binary(
+        Value("bit", "cancel one bit at a time, from the top"),
+        Value("word", "cancel a word at a time, in a loop"),
+        Value("fixed", "shifts and XORs specialised to the polynomial"),
+    ),
+    *_oef(
+        Value("fold", "modulo p = 2^n - c: add c times the bits from n up to the rest"),
+        Value("divide", "modulo p: division steps, one for each bit of the quotient"),
+    ),
 )
 _INVERTERS = (
-    Value("eea", "extended Euclid; variable time"),
-    Value("eea_opt", "extended Euclid that tracks degrees and live words; variable time"),
-    Value("aia", "almost-inverse, then a division by x^k; variable time"),
-    Value("maia", "almost-inverse that divides by x as it goes; variable time"),
-    Value("itoh_tsujii", "a^(2^m - 2) along a shortest addition chain"),
+    *_binary(
+        Value("eea", "extended Euclid; variable time"),
+        Value("eea_opt", "extended Euclid that tracks degrees and live words; variable time"),
+        Value("aia", "almost-inverse, then a division by x^k; variable time"),
+        Value("maia", "almost-inverse that divides by x as it goes; variable time"),
+        Value("itoh_tsujii", "a^(2^m - 2) along a shortest addition chain"),
+    ),
+    *_oef(
+        Value("im", "Euclid, with multiplications in place of divisions; variable time"),
+        Value("bp", "Bailey and Paar: Frobenius maps, and one inverse modulo p"),
+    ),
 )
 _COORDINATES = (
     Value("affine", "x and y, with an inversion in every step"),
     Value("projective", "x = X/Z, y = Y/Z"),
-    Value("lopez_dahab", "x = X/Z, y = Y/Z^2"),
+    *_binary(Value("lopez_dahab", "x = X/Z, y = Y/Z^2")),
     Value("jacobian", "x = X/Z^2, y = Y/Z^3"),
-    Value("lambda", "x = X/Z, x + y/x = L/Z"),
+    *_binary(Value("lambda", "x = X/Z, x + y/x = L/Z")),
+    *_oef(
+        Value("modified_jacobian", "jacobian, with aZ^4 kept for doubling"),
+        Value("chudnovsky", "jacobian, with Z^2 and Z^3 kept for adding"),
+        Value("mixed", "modified_jacobian to double, jacobian before adding an affine point"),
+    ),
 )
 _SCALAR_METHODS = (
     Value("binary_lr", "double and add, from the top bit; variable time"),
@@ -137,7 +194,9 @@ _SCALAR_METHODS = (
     Value("naf_2qp", "naf, with 2Q + P computed without the middle y; variable time"),
     Value("signed_window", "a table of odd multiples, and signed digits; variable time", (_DIGIT,)),
     Value("ladder", "Montgomery ladder: the same step for every bit"),
-    Value("tnaf", "Frobenius in place of doubling, on Koblitz curves; variable time", (_DIGIT,)),
+    *_binary(
+        Value("tnaf", "Frobenius in place of doubling, on Koblitz curves; variable time", (_DIGIT,))
+    ),
 )
 _CACHES = (
     Value("none", "every address takes the same time"),

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from curvesmith import pipeline
 from curvesmith.dsl import load_kernel
+from curvesmith.dsl.curves import spell_curve
+from curvesmith.dsl.fields import spell_field
 from curvesmith.generator import Generated, generate
 from curvesmith.measure import open_session
-from curvesmith.model import BinaryField, Curve
+from curvesmith.model import Curve
 
 STRICT = ("-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror")
 SANITIZERS = ("-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
@@ -35,7 +37,7 @@ class Sources:
 
 
 def sources(spec, target, *settings, prefix="ec", proved=True):
-    """The output for a shipped name, a Curve or a BinaryField, with settings such as "word=8".
+    """The output for a shipped name, a Curve or a field, with settings such as "word=8".
 
     `proved=False` skips the verifier, for a variant whose proof would add nothing.
     """
@@ -47,17 +49,18 @@ def _sources(spec, target, settings, prefix, proved):
     with tempfile.TemporaryDirectory() as folder:
         if not isinstance(spec, str):
             path = Path(folder, "test.curve")
-            path.write_text(_spell(spec))
+            path.write_text(spell(spec))
             spec = str(path)
         kernel = load_kernel(spec, target=target, settings=settings)
     generated = pipeline.build(kernel, prefix).generated if proved else generate(kernel, prefix)
     return Sources(prefix, generated)
 
 
-def _spell(spec: BinaryField | Curve):
-    if isinstance(spec, BinaryField):
-        terms = [f"x^{i}" for i in range(spec.degree, 0, -1) if spec.polynomial >> i & 1]
-        return f"field {spec.name} {{ polynomial = {' + '.join(terms)} + 1 }}\n"
-    keys = ("a", "b", "gx", "gy", "order", "cofactor")
-    body = "; ".join(f"{key} = {getattr(spec, key):#x}" for key in keys)
-    return f"{_spell(spec.field)}curve {spec.name} over {spec.field.name} {{ {body} }}\n"
+def spell(spec):
+    """A field or a Curve in the language."""
+    if isinstance(spec, Curve):
+        heading, keys = f"curve {spec.name} over {spec.field.name}", spell_curve(spec)
+        heading = spell(spec.field) + heading
+    else:
+        heading, keys = f"field {spec.name}", spell_field(spec)
+    return f"{heading} {{ {'; '.join(f'{key} = {value}' for key, value in keys.items())} }}\n"

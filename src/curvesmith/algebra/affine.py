@@ -1,7 +1,7 @@
 """The group law of y^2 + xy = x^3 + ax^2 + b, for public values only."""
 
 from curvesmith.algebra import gf2
-from curvesmith.model import Curve
+from curvesmith.model import Curve, binary
 
 Point = tuple[int, int] | None  # None is the point at infinity
 
@@ -10,7 +10,7 @@ def is_on_curve(point: Point, curve: Curve) -> bool:
     if point is None:
         return True
     x, y = point
-    modulus = curve.field.polynomial
+    modulus = binary(curve.field).polynomial
     right = gf2.multiply(gf2.multiply(x, x, modulus), x ^ curve.a, modulus) ^ curve.b
     return gf2.multiply(y, x ^ y, modulus) == right
 
@@ -19,7 +19,7 @@ def add(p: Point, q: Point, curve: Curve) -> Point:
     if p is None or q is None:
         return p or q
     (x1, y1), (x2, y2) = p, q
-    modulus = curve.field.polynomial
+    modulus = binary(curve.field).polynomial
     if x1 != x2:
         slope = gf2.multiply(y1 ^ y2, gf2.invert(x1 ^ x2, modulus), modulus)
     elif y2 == x1 ^ y1:
