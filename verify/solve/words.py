@@ -1,7 +1,7 @@
 """Terms as SMT-LIB bit-vectors, operation for operation."""
 
 from curvesmith.verify.solve.obligation import Obligation, Strategy, script
-from curvesmith.verify.symbolic.terms import Op, Term, postorder
+from curvesmith.verify.symbolic.terms import FIELD_OPS, Op, Term, postorder
 from curvesmith.verify.trouble import UnreadableError
 
 _OPERATORS = {
@@ -55,6 +55,6 @@ def _expression(term: Term, args: list[str]) -> str:
                 pairs = zip(entries[::2], entries[1::2], strict=True)
                 entries = [f"(ite {test} {odd} {even})" for even, odd in pairs]
             return entries[0]
-        case Op.FIELD_MUL | Op.FIELD_INV:
+        case op if op in FIELD_OPS:
             raise UnreadableError("it looks at the bits of a field product")
     return f"({_OPERATORS[term.op]} {args[0]} {args[1]})"

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from functools import reduce
 from typing import Any
 
-from curvesmith.verify.reference import Field
+from curvesmith.verify.reference import AnyField, Field, OptimalField
 
 # What a term can depend on.
 DATA = 1
@@ -30,8 +30,15 @@ class Op(Enum):
     BELOW = auto()
     CHOOSE = auto()
     LOOKUP = auto()
+    FIELD_ADD = auto()
+    FIELD_SUB = auto()
     FIELD_MUL = auto()
     FIELD_INV = auto()
+    FIELD_BASE = auto()
+    FROBENIUS = auto()
+
+
+FIELD_OPS = (Op.FIELD_ADD, Op.FIELD_SUB, Op.FIELD_MUL, Op.FIELD_INV, Op.FIELD_BASE, Op.FROBENIUS)
 
 
 class Term:
@@ -289,13 +296,43 @@ def lookup(index: Term, entries: Sequence[Term]) -> Term:
     return _node(Op.LOOKUP, entries[0].width, ones, index, *entries)
 
 
-def field_mul(field: Field, a: Term, b: Term) -> Term:
+def field_add(field: AnyField, a: Term, b: Term) -> Term:
+    if isinstance(field, Field):
+        return xor(a, b)
+    if a.op is Op.CONST and b.op is Op.CONST:
+        return const(field.add(a.ones, b.ones), a.width)
+    return Term(Op.FIELD_ADD, a.width, mask(a.width), (a, b), field)
+
+
+def field_sub(field: AnyField, a: Term, b: Term) -> Term:
+    if isinstance(field, Field):
+        return xor(a, b)
+    if a.op is Op.CONST and b.op is Op.CONST:
+        return const(field.sub(a.ones, b.ones), a.width)
+    return Term(Op.FIELD_SUB, a.width, mask(a.width), (a, b), field)
+
+
+def field_base(field: OptimalField, a: Term) -> Term:
+    """The constant coefficient, as an element."""
+    if a.op is Op.CONST:
+        return const(field.coefficients(a.ones)[0], a.width)
+    return Term(Op.FIELD_BASE, a.width, mask(a.width), (a,), field)
+
+
+def frobenius(field: OptimalField, a: Term, times: Term) -> Term:
+    """a^(p^times), where `times` is known."""
+    if a.op is Op.CONST:
+        return const(field.frobenius(a.ones, times.ones), a.width)
+    return Term(Op.FROBENIUS, a.width, mask(a.width), (a, times), field)
+
+
+def field_mul(field: AnyField, a: Term, b: Term) -> Term:
     if a.op is Op.CONST and b.op is Op.CONST:
         return const(field.mul(a.ones, b.ones), a.width)
     return Term(Op.FIELD_MUL, a.width, mask(a.width), (a, b), field)
 
 
-def field_inv(field: Field, a: Term) -> Term:
+def field_inv(field: AnyField, a: Term) -> Term:
     if a.op is Op.CONST:
         return const(field.inv(a.ones), a.width)
     return Term(Op.FIELD_INV, a.width, mask(a.width), (a,), field)
@@ -311,6 +348,12 @@ _CONSTRUCTORS: Mapping[Op, Callable[..., Term]] = {
     Op.EQUAL: equal,
     Op.BELOW: below,
     Op.CHOOSE: choose,
+    Op.FIELD_ADD: field_add,
+    Op.FIELD_SUB: field_sub,
+    Op.FIELD_MUL: field_mul,
+    Op.FIELD_INV: field_inv,
+    Op.FIELD_BASE: field_base,
+    Op.FROBENIUS: frobenius,
 }
 
 
@@ -325,10 +368,8 @@ def rebuild(term: Term, args: Sequence[Term]) -> Term:
             return concat(args)
         case Op.LOOKUP:
             return lookup(args[0], args[1:])
-        case Op.FIELD_MUL:
-            return field_mul(term.detail, *args)
-        case Op.FIELD_INV:
-            return field_inv(term.detail, *args)
+        case op if op in FIELD_OPS:
+            return _CONSTRUCTORS[op](term.detail, *args)
     return _CONSTRUCTORS[term.op](*args)
 
 

@@ -1,14 +1,6 @@
-"""The reference interpreter: what the emitted code must compute.
-
-It is written from the definitions, with no regard for speed or timing, and shares no algorithm
-with the generator.
-"""
+"""Binary fields."""
 
 from functools import cached_property
-
-from curvesmith.model import Curve
-
-Point = tuple[int, int] | None  # None is the point at infinity
 
 
 def _multiples(value: int) -> list[int]:
@@ -25,6 +17,8 @@ class Field:
     def __init__(self, polynomial: int) -> None:
         self.polynomial = polynomial
         self.degree = polynomial.bit_length() - 1
+        self.bits = self.degree  # of an element
+        self.size = 1 << self.degree
         self.element_bytes = (self.degree + 7) // 8
         # The multiple of the polynomial that has each pattern of bits from x^m up.
         self._cancel = {value >> self.degree: value for value in _multiples(polynomial)}
@@ -44,7 +38,24 @@ class Field:
         span = range(self.degree)
         return [sum(self.powers_of_x[k + i] >> i & 1 for i in span) & 1 for k in span]
 
+    def element(self, number: int) -> int:
+        """The element that a spec writes as this number, which is below the size."""
+        return number
+
+    def number(self, a: int) -> int:
+        return a
+
+    def encode(self, a: int) -> bytes:
+        return a.to_bytes(self.element_bytes)
+
+    def decode(self, data: bytes) -> int | None:
+        a = int.from_bytes(data)
+        return a if a < self.size else None
+
     def add(self, a: int, b: int) -> int:
+        return a ^ b
+
+    def sub(self, a: int, b: int) -> int:
         return a ^ b
 
     def mul(self, a: int, b: int) -> int:
@@ -89,60 +100,3 @@ class Field:
             root ^= self.mul(partial_trace, unit)
             partial_trace, c, unit = partial_trace ^ c, self.sqr(c), self.sqr(unit)
         return root
-
-
-class Group:
-    """The points of y^2 + xy = x^3 + ax^2 + b, under the chord-and-tangent law."""
-
-    def __init__(self, curve: Curve) -> None:
-        self.curve = curve
-        self.field = Field(curve.field.polynomial)
-        self.generator: Point = (curve.gx, curve.gy)
-
-    def residual(self, x: int, y: int) -> int:
-        """Zero exactly on the curve."""
-        mul = self.field.mul
-        return mul(y, y ^ x) ^ mul(mul(x, x), x ^ self.curve.a) ^ self.curve.b
-
-    def lift(self, x: int) -> Point:
-        """A point with this x, or None if the curve has none."""
-        field = self.field
-        if x == 0:
-            return 0, field.sqrt(self.curve.b)
-        ratio = field.solve_quadratic(field.mul(self.residual(x, 0), field.inv(field.sqr(x))))
-        return None if ratio is None else (x, field.mul(ratio, x))
-
-    def negate(self, p: Point) -> Point:
-        return p and (p[0], p[0] ^ p[1])
-
-    def add(self, p: Point, q: Point) -> Point:
-        if p is None or q is None:
-            return p or q
-        if p == self.negate(q):
-            return None
-        (x1, y1), (x2, y2), mul, inv = p, q, self.field.mul, self.field.inv
-        slope = x1 ^ mul(y1, inv(x1)) if p == q else mul(y1 ^ y2, inv(x1 ^ x2))
-        x3 = mul(slope, slope ^ 1) ^ x1 ^ x2 ^ self.curve.a
-        return x3, mul(slope, x1 ^ x3) ^ x3 ^ y1
-
-    def multiply(self, k: int, p: Point) -> Point:
-        total: Point = None
-        while k:
-            if k & 1:
-                total = self.add(total, p)
-            p, k = self.add(p, p), k >> 1
-        return total
-
-    def encode(self, p: Point) -> bytes:
-        """SEC 1, uncompressed."""
-        if p is None:
-            return b"\0"
-        return b"\4" + b"".join(c.to_bytes(self.field.element_bytes) for c in p)
-
-    def decode(self, data: bytes) -> Point:
-        """The point of order n that these bytes encode, or None if they encode no such point."""
-        size = self.field.element_bytes
-        x, y = int.from_bytes(data[1 : 1 + size]), int.from_bytes(data[1 + size :])
-        if data[0] != 4 or (x | y) >> self.field.degree or self.residual(x, y):
-            return None
-        return (x, y) if self.multiply(self.curve.order, (x, y)) is None else None
