@@ -9,7 +9,7 @@ from curvesmith.dsl.report import Report, error, nearest, quote, suggest
 from curvesmith.dsl.source import Span
 from curvesmith.dsl.syntax import Block, Call, Entry, Node
 from curvesmith.errors import InputError
-from curvesmith.keys import AUTO, Key, Kind, Numbers, Value, spell_numbers
+from curvesmith.keys import AUTO, Family, Key, Kind, Numbers, Value, spell_numbers
 from curvesmith.model import Algorithm
 
 KeyValue = int | str | tuple[str, ...] | Algorithm | None
@@ -124,18 +124,19 @@ def _number(entry: Entry, allowed: Numbers) -> int:
 def _listed(key: Key, span: Span) -> Value:
     if value := key.value(span.text.lower()):
         return value
-    names = [value.name for value in key.values]
-    raise error(
-        f"`{key.name}` has no value {quote(span.text)}",
-        span,
-        help=suggest(span.text, names if key.kind is Kind.NAMES else [*names, AUTO]),
-    )
+    names = [value.name for value in key.values] + [AUTO] * (key.kind is not Kind.NAMES)
+    way_out = suggest(span.text, names)
+    by_family = {f: ", ".join(value.name for value in key.of(f).values) for f in Family}
+    if len(set(by_family.values()) - {""}) > 1 and not nearest(span.text, names):
+        way_out = "; ".join(f"{f.value}s have {listed}" for f, listed in by_family.items())
+    raise error(f"`{key.name}` has no value {quote(span.text)}", span, help=way_out)
 
 
 def _algorithm(key: Key, node: Node, enclosing: Value | None) -> Algorithm:
     value = _listed(key, node.name if isinstance(node, Call) else node.span)
     if value is enclosing:
-        others = ", ".join(other.name for other in key.values if other is not value)
+        bases = key.of(Family.BINARY).values  # only there has an algorithm a base
+        others = ", ".join(other.name for other in bases if other.name != value.name)
         raise error(
             f"`{value.name}` cannot be built on itself", node.span, help=f"choose from {others}"
         )

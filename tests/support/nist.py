@@ -1,12 +1,8 @@
 """NIST's CAVP vectors for ECDSA (FIPS 186-3), which are kept outside the repository."""
 
-import os
 import re
-from pathlib import Path
 
-import pytest
-
-FOLDER = Path(__file__).resolve().parents[3] / "shared" / "vectors" / "nist-cavp"
+from tests.support import vectors
 
 # Each shipped curve, and OpenSSL's name for it.
 CURVES = {
@@ -25,10 +21,8 @@ CURVES = {
 
 def cases(file, curve):
     """The records of a file for a curve such as `k163`, each as a dict of text."""
-    if not FOLDER.is_dir():
-        stop = pytest.fail if os.environ.get("CURVESMITH_REQUIRE_VECTORS") else pytest.skip
-        stop(f"NIST's CAVP vectors are not in {FOLDER}")
-    parts = re.split(r"^\[([PKB]-\d+)\]$", (FOLDER / file).read_text(), flags=re.MULTILINE)
+    whole = vectors.path(f"nist-cavp/{file}").read_text()
+    parts = re.split(r"^\[([PKB]-\d+)\]$", whole, flags=re.MULTILINE)
     section = parts[parts.index(f"{curve[0].upper()}-{curve[1:]}") + 1]
     records = (re.findall(r"^(\w+) = (.*)$", text, re.MULTILINE) for text in section.split("\n\n"))
     return [dict(record) for record in records if len(record) > 1]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import count
 
-from flint import fmpz, fmpz_mod_poly_ctx, fq_default, fq_default_ctx
+from flint import fmpz, fmpz_mod_poly_ctx, fmpz_poly, fq_default, fq_default_ctx
 
 from curvesmith.model import ExtensionField
 
@@ -63,7 +63,7 @@ def _context(field: ExtensionField) -> fq_default_ctx:
 
 
 def to_flint(element: int, field: ExtensionField) -> fq_default:
-    return _context(field)(field.coefficients(element))
+    return _context(field)(fmpz_poly(field.coefficients(element)))
 
 
 def from_flint(element: fq_default, field: ExtensionField) -> int:

@@ -3,8 +3,8 @@
 import sys
 from argparse import Namespace
 
-from curvesmith.algebra.gf2 import format_polynomial
 from curvesmith.dsl import load, select_kernel, weaknesses
+from curvesmith.dsl.fields import spell_field
 from curvesmith.generator import generate
 
 
@@ -13,7 +13,10 @@ def run(options: Namespace) -> None:
     # Only the generator knows whether a kernel's choices fit together, and fit its budget.
     outputs = [generate(select_kernel(spec, kernel=name), "ec") for name in spec.kernels]
     for field in dict.fromkeys(spec.fields.values()):
-        print(f"field {field.name} is valid: {format_polynomial(field.polynomial)} is irreducible")
+        keys = spell_field(field)
+        polynomial = keys["polynomial"]
+        modulus = f" modulo the prime {keys['prime']}" if "prime" in keys else ""
+        print(f"field {field.name} is valid: {polynomial} is irreducible{modulus}")
     for curve in dict.fromkeys(spec.curves.values()):
         order = f"G has a prime order of {curve.order.bit_length()} bits"
         print(f"curve {curve.name} is valid: {order}, and the cofactor is {curve.cofactor}")

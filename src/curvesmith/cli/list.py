@@ -21,7 +21,7 @@ def run(options: Namespace) -> None:
     print()
     print_table(("extension", "on", "opcode", "operands", "meaning", "cycles"), _opcodes())
     print()
-    print_table(("key", "value", "meaning"), _values())
+    print_table(("key", "value", "fields", "meaning"), _values())
 
 
 def _row(target: Target) -> tuple[str, ...]:
@@ -46,9 +46,10 @@ def _opcodes() -> Iterator[tuple[str, ...]]:
             yield opcode.extension, title, opcode.name, *details
 
 
-def _values() -> Iterator[tuple[str, str, str]]:
+def _values() -> Iterator[tuple[str, ...]]:
     for key in (*CHOICE_KEYS.values(), *TARGET_KEYS.values()):
         if key.numbers:
-            yield key.name, key.accepted, key.description
+            yield key.name, key.accepted, "all", key.description
         for index, value in enumerate(key.values):
-            yield "" if index else key.name, str(value), value.description
+            fields = value.family.value.removesuffix(" field") if value.family else "all"
+            yield "" if index else key.name, str(value), fields, value.description

@@ -8,8 +8,8 @@ from functools import lru_cache
 from statistics import mean
 
 from curvesmith.measure.session import Result, Session, open_session
-from curvesmith.model import BinaryField, Curve, Kernel
-from curvesmith.verify.reference import Field, Group
+from curvesmith.model import Curve, ExtensionField, FiniteField, Kernel
+from curvesmith.verify.reference import Group, field_of
 
 _FORMAT = 1
 _SEED = 163
@@ -110,7 +110,7 @@ def known_answers(session: Session) -> Sequence[KnownAnswer]:
 
 # The reference interpreter is slow, and `explore` asks it the same for each combination.
 @lru_cache(maxsize=4)
-def _known_answers(field: BinaryField, curve: Curve | None, timing: str) -> Sequence[KnownAnswer]:
+def _known_answers(field: FiniteField, curve: Curve | None, timing: str) -> Sequence[KnownAnswer]:
     rng, (field_samples, point_samples) = random.Random(_SEED), _SAMPLES[timing]
     cases = list(_field_cases(field, rng, field_samples))
     if curve:
@@ -118,18 +118,17 @@ def _known_answers(field: BinaryField, curve: Curve | None, timing: str) -> Sequ
     return cases
 
 
-def _field_cases(spec: BinaryField, rng: random.Random, samples: int) -> Iterator[KnownAnswer]:
-    field = Field(spec.polynomial)
+def _field_cases(spec: FiniteField, rng: random.Random, samples: int) -> Iterator[KnownAnswer]:
+    field = field_of(spec)
 
     def case(function: str, answer: int, *operands: int) -> KnownAnswer:
-        size = spec.element_bytes
-        return KnownAnswer(
-            function, tuple(x.to_bytes(size) for x in operands), answer.to_bytes(size)
-        )
+        return KnownAnswer(function, tuple(map(field.encode, operands)), field.encode(answer))
 
     for _ in range(samples):
-        a, b = (rng.randrange(1, 1 << spec.degree) for _ in range(2))
+        a, b = (rng.randrange(1, spec.size) for _ in range(2))
         yield case("fe_add", field.add(a, b), a, b)
+        if isinstance(spec, ExtensionField):  # in a binary field it is fe_add
+            yield case("fe_sub", field.sub(a, b), a, b)
         yield case("fe_mul", field.mul(a, b), a, b)
         yield case("fe_sqr", field.sqr(a), a)
         yield case("fe_inv", field.inv(a), a)
