@@ -9,8 +9,8 @@ A turn of a loop ends by putting back what the registers held when it began.
 from dataclasses import dataclass
 
 from curvesmith.generator.backends.avr import added, pinning, turns
-from curvesmith.generator.backends.avr.registers import RegisterFile
 from curvesmith.generator.backends.avr.steps import RESULT_REGISTER, Action, Selection, Step
+from curvesmith.generator.backends.avr.sums import SumPlacer
 from curvesmith.generator.extensions.recognise import Match
 
 _COMMUTATIVE = ("eor", "and", "or")
@@ -33,12 +33,13 @@ class _Head:
 
 def allocate(selection: Selection) -> Allocation:
     allocator = _Allocator(selection)
-    for step in selection.steps:
+    for position, step in enumerate(selection.steps):
+        allocator.look_ahead(selection.steps, position)
         allocator.place(step)
     return Allocation(allocator.steps, allocator.slot_count)
 
 
-class _Allocator(RegisterFile):
+class _Allocator(SumPlacer):
     def __init__(self, selection: Selection) -> None:
         super().__init__(selection)
         self._wants_among: dict[int, frozenset[int]] = {}  # for the added opcode that reads it
@@ -57,7 +58,7 @@ class _Allocator(RegisterFile):
                 self._note_wishes(step, step.match)
             if step.action is Action.RETURN:
                 self._hint[step.sources[0]] = RESULT_REGISTER
-        self._in_product = pinning.products(selection.steps, self._uses)
+        self._in_product = pinning.products(selection.steps, self._uses, selection.constants)
         self._pinned = self._in_product | pinning.indices(selection.steps, self._uses)
 
     def place(self, step: Step) -> None:
@@ -66,6 +67,12 @@ class _Allocator(RegisterFile):
             return
         if step.match:
             self._place_added(step, step.match)
+            return
+        if step.action is Action.SUM:
+            self._place_sum(step)
+            return
+        if step.action is Action.PRODUCT:
+            self._place_product(step)
             return
         if step.action is Action.CALL:
             for register in list(self._holder):

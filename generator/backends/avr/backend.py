@@ -9,6 +9,7 @@ from curvesmith.generator.backends.avr import (
     allocator,
     frame,
     loops,
+    lowering,
     peephole,
     printer,
     selector,
@@ -17,7 +18,7 @@ from curvesmith.generator.backends.avr import (
 from curvesmith.generator.backends.backend import Cost, aliasing, heading, render, wrap
 from curvesmith.generator.extensions import macros, recognise, usage
 from curvesmith.generator.ir.routines import Names
-from curvesmith.generator.ir.words import Call, Cell, Function, Loop, Table, walk
+from curvesmith.generator.ir.words import Call, Cell, Function, Table, walk
 from curvesmith.generator.machine import Machine
 from curvesmith.generator.passes import dead_code, scheduler
 from curvesmith.generator.program import Program
@@ -57,6 +58,7 @@ class AvrBackend:
 
     def _run_passes(self, function: Function) -> Compiled:
         body = dead_code.remove_dead_code(function.body)
+        body = dead_code.remove_dead_code(lowering.lower(body, self.machine.may_multiply))
         body = scheduler.schedule(body)
         selection = selector.select(function, body, self.machine)
         allocation = allocator.allocate(selection)
@@ -108,8 +110,8 @@ class AvrBackend:
             }
             for function in program.functions.values()
         ]
-        ops = (op for function in program.functions.values() for op, _ in walk(function.body))
-        kept = [op for op in ops if isinstance(op, Loop)]
+        lines = (line for f in program.functions.values() for line in self.compile(f).code)
+        kept = [line.counter for line in lines if isinstance(line, loops.Repeat)]
         opcodes = usage.opcodes_used(program, self.machine)
         contents = {
             "macros": macros.definitions(opcodes, ".word", ";", _REGISTERS),

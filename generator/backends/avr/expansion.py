@@ -22,6 +22,8 @@ def expand(step: Step) -> list[Instruction]:
             return [op(step.text, *sources)]
         case Action.CHAIN:
             return _chain(sources, step.number or 0)
+        case Action.SUM:
+            return _sum(step)
         case Action.MULTIPLY:
             product = [op("mul", *sources), *_chain((0, 1), step.number or 0)]
             return [*product, op("mov", results[0], 0), op("mov", results[1], 1)]
@@ -42,6 +44,19 @@ def expand(step: Step) -> list[Instruction]:
         case Action.NOTE:
             return [note(step.text)]
     raise AssertionError(f"{step.action} needs addressing")
+
+
+def _sum(step: Step) -> list[Instruction]:
+    lines = []
+    for link, register in zip(step.links, step.results, strict=False):
+        if link.constant is not None:
+            lines.append(op(link.mnemonic, register, f"0x{link.constant:02x}"))
+        elif link.other is not None:
+            lines.append(op(link.mnemonic, register, step.sources[link.other]))
+        else:
+            lines.append(op(link.mnemonic, register))
+    masks = step.results[step.tied :]
+    return [*lines, *(op("sbc", mask, mask, remark="the carry as a mask") for mask in masks)]
 
 
 def _added(match: Match, sources: tuple[int, ...], results: tuple[int, ...]) -> Instruction:

@@ -5,13 +5,14 @@ from collections.abc import Mapping, Sequence
 from curvesmith.generator.backends.avr import added
 from curvesmith.generator.backends.avr.steps import Action, Step, Z
 
+_MULTIPLY = (Action.MULTIPLY, Action.PRODUCT)
 # A chain or a loop can claim so many registers that a constant has to go by way of r0.
-_TAKE_PRODUCT = (Action.MULTIPLY, Action.ROW, Action.CALL, Action.LOOP, Action.CHAIN)
+_TAKE_PRODUCT = (*_MULTIPLY, Action.ROW, Action.CALL, Action.LOOP, Action.CHAIN)
 
 Uses = Mapping[int, Sequence[int]]  # the positions of the steps that read each value
 
 
-def products(steps: list[Step], uses: Uses) -> dict[int, int]:
+def products(steps: list[Step], uses: Uses, constants: Mapping[int, int]) -> dict[int, int]:
     """A product stays in r1:r0 if it is used up before they are wanted again."""
     pinned = {}
     wanted_at = len(steps)
@@ -22,11 +23,13 @@ def products(steps: list[Step], uses: Uses) -> dict[int, int]:
                 pinned[result] = register
         if step.action in _TAKE_PRODUCT or (step.match and added.takes_scratch(step.match)):
             wanted_at = position
+        if step.links and any(constants.get(source) for source in step.sources):
+            wanted_at = position
     return pinned
 
 
 def _left_in_scratch(step: Step) -> list[tuple[int, int]]:
-    if step.action is Action.MULTIPLY:
+    if step.action in _MULTIPLY:
         return list(zip(step.results, added.SCRATCH, strict=True))
     if not step.match:
         return []

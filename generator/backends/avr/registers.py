@@ -25,6 +25,7 @@ class RegisterFile:
         self._wants_upper: set[int] = set()
         self._in_product: dict[int, int] = {}
         self._pinned: dict[int, int] = {}
+        self._reserved: tuple[int, ...] = ()  # a free pair, which a product is about to need
 
     def _lives_on(self, value: int) -> bool:
         """Or else lies where nothing may overwrite it."""
@@ -50,7 +51,7 @@ class RegisterFile:
 
     def _take(self, needs_upper: bool, wants_upper: bool) -> int:
         """Locks a free register, making one if it must."""
-        busy, locked = self._holder, self._locked
+        busy, locked = self._holder, self._locked.union(self._reserved)
         free = [r for r in self._preference if r not in busy and r not in locked]
         if not free:
             free = [max((r for r in busy if r not in locked), key=self._next_use)]
@@ -64,7 +65,7 @@ class RegisterFile:
             movable = [r for r in _UPPER if r not in locked] if needs_upper or wants_upper else []
             if movable:
                 register = self._move_down(max(movable, key=self._next_use), register)
-        locked.add(register)
+        self._locked.add(register)
         return register
 
     def _take_among(self, allowed: frozenset[int], unread: frozenset[int] = frozenset()) -> int:

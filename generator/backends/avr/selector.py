@@ -2,10 +2,12 @@
 
 from itertools import count
 
+from curvesmith.generator.backends.avr.chains import MASK, UNARY, Chain, Product
 from curvesmith.generator.backends.avr.indices import Counters, only_row
 from curvesmith.generator.backends.avr.steps import (
     ARGUMENT_REGISTERS,
     Action,
+    Link,
     Selection,
     Step,
     Stream,
@@ -80,6 +82,11 @@ class _Selector:
                 written = self._define((*op.results, *[0] * len(found.clobbers)))
                 sources = tuple(map(self._byte, op.operands))
                 self._add(Step(Action.ADDED, written, sources, match=found))
+            case Product():
+                factors = tuple(map(self._byte, op.operands))
+                self._add(Step(Action.PRODUCT, self._define(op.results), factors))
+            case Chain():
+                self._chain(op)
             case Shift():
                 self._shift(op)
             case Load():
@@ -136,6 +143,16 @@ class _Selector:
         self._counters.leave()
         self._powers, self._products = outside
         self._row = None
+
+    def _chain(self, op: Chain) -> None:
+        length = max(i for i, result in enumerate(op.results) if result) + 1
+        mnemonics = [mnemonic for mnemonic in op.mnemonics[:length] if mnemonic != MASK]
+        sources, links = list(op.operands[: len(mnemonics)]), []
+        for mnemonic, second in zip(mnemonics, op.operands[len(op.results) :], strict=False):
+            links.append(Link(mnemonic, None if mnemonic in UNARY else len(sources)))
+            sources += [second] * (mnemonic not in UNARY)
+        read, written = tuple(map(self._byte, sources)), self._define(op.results[:length])
+        self._add(Step(Action.SUM, written, read, links=tuple(links)))
 
     def _define(self, words: tuple[Operand, ...]) -> tuple[int, ...]:
         virtuals = tuple(self.fresh() for _ in words)

@@ -21,9 +21,11 @@ SPILLS = Array("spills", Storage.LOCAL, 0, 0)
 class Action(Enum):
     ALU = auto()  # one instruction on its first source, with a second source or a constant
     CHAIN = auto()  # shifts its sources, lowest first, as one number: left, or right if negative
+    SUM = auto()  # a carry chain: each of its `links` works on the source in the same position
     COMPARE = auto()  # shifts a bit into its first source: whether the second is below the third
     POWER = auto()  # shifts its first source, a 1, left by the second, or if `number` < 0 by 7 - it
     MULTIPLY = auto()  # and shifts the product left by `number`
+    PRODUCT = auto()  # of integers; the allocator makes it a MULTIPLY, and moves to a pair
     ADDED = auto()  # an added opcode: its results are the outputs of `match`, then the clobbers
     MOVE = auto()
     CONSTANT = auto()
@@ -90,6 +92,14 @@ class Stream(NamedTuple):
         return "".join(f" {'-' if k < 0 else '+'} {text}" for k, text in parts).lstrip(" +")
 
 
+class Link(NamedTuple):
+    """An instruction of a carry chain."""
+
+    mnemonic: str
+    other: int | None = None  # the position among the sources of its second operand
+    constant: int | None = None  # or the operand itself
+
+
 @dataclass(slots=True)
 class Step:
     """A few instructions that stay together, so no flag lives from one step to the next.
@@ -110,9 +120,12 @@ class Step:
     terms: Terms = ()  # add to the offset
     counter: Counter | None = None
     match: Match | None = None
+    links: tuple[Link, ...] = ()  # a result beyond them is a mask of the last carry
 
     @property
     def tied(self) -> int:
+        if self.links:
+            return len(self.links)
         return len(self.results) if self.action in _IN_PLACE else 0
 
     @property
