@@ -34,11 +34,21 @@ def spell_target(target: Target) -> dict[str, str]:
     return {
         "extensions": ", ".join(target.extensions) or "none",
         "cache": spell_cache(target),
-        "multiplier": "constant" if target.constant_time_multiplier else "variable",
+        "multiplier": _spell_multiplier(target),
     } | {key: str(number) for key, number in cache_model(target).items()}
+
+
+def _spell_multiplier(target: Target) -> str:
+    if target.constant_time_multiplier:
+        return "constant"
+    return "short" if target.constant_time_short_multiplier else "variable"
 
 
 def _with_multiplier(target: Target, entry: Entry) -> Target:
     value = read_value(TARGET_KEYS["multiplier"], entry)
-    value = value or spell_target(TARGETS[target.base])["multiplier"]
-    return replace(target, constant_time_multiplier=value == "constant")
+    value = value or _spell_multiplier(TARGETS[target.base])
+    return replace(
+        target,
+        constant_time_multiplier=value == "constant",
+        constant_time_short_multiplier=value == "short",
+    )

@@ -205,6 +205,7 @@ _CACHES = (
 )
 _MULTIPLIER_TIMINGS = (
     Value("constant", "an integer multiply takes the same time for all operands"),
+    Value("short", "a multiply with a 32-bit result does, and a long one may finish early"),
     Value("variable", "an integer multiply may finish early"),
 )
 

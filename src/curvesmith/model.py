@@ -117,6 +117,7 @@ class Target:
     default_max_flash: int | None = None
     default_max_ram: int | None = None
     has_flash_cache: bool = False  # constants are cached, though RAM is not
+    constant_time_short_multiplier: bool = False  # 32-bit products are, though long ones are not
     icache: Cache | None = None  # these three are for `bench`, where it models caches
     dcache: Cache | None = None
     memory_latency: int | None = None  # the cycles that a miss adds
