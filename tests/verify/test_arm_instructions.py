@@ -93,6 +93,7 @@ SHARED = [
     ),
     *("mvns D, R, KIND #SHIFT", "teq R, R, lsr #32", "rrxs D, R", "mov D, #0xff00", "clz D, R"),
     *("mul D, E, R", "mla D, E, R, R", "umull D, E, r8, R", "umlal D, E, r8, R", "adds D, R, #-1"),
+    *("movs r8, #BYTE", "mvns D, #BYTE"),
     *("ldr D, [r7], #4", "str D, [r7, #-8]!", "ldrb D, [r7, r6, lsl #1]", "ldrd r2, r3, [r7, #8]"),
     *("strd r4, r5, [r7], #8", "ldmdb r7!, {r0-r2}", "stmdb r7, {r3, r9}", "str D, [sp, #-4]!"),
 ]
@@ -104,6 +105,9 @@ FORMS = {
         *(
             "orn D, R, R",
             "rbit D, R",
+            "mls D, R, R, R",
+            "umaal D, E, R, R",
+            "umlal D, E, D, E",
             "movw D, #0x1234",
             "movt D, #0xbeef",
             "cbz R, 1f",

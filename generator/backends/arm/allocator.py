@@ -98,7 +98,7 @@ class _Allocator:
                 sources[i] = self._fetch(step.sources[i], places[i])
         for i in range(step.tied):
             value, register = step.sources[i], sources[i]
-            if register in sources[:i]:
+            if register in (*sources[:i], *(sources[step.tied :] if step.keeps_sources else ())):
                 sources[i] = self._copy(value, register, self._take(places[i]))
             elif self._outlives(value) and not self._is_cheap_to_lose(register):
                 if self._locked.issuperset(places[i]):

@@ -16,6 +16,7 @@ class Arithmetic:
         self.is_thumb1 = isa == "thumb1"
         self.steps: list[Step] = []
         self.recipes: dict[int, Step] = {}
+        self.whole_products: dict[int, Step] = {}  # each `mul` that is known not to overflow
         self._numbers = count(FIRST_VIRTUAL)
         self._remade: dict[object, int] = {}
         self._known: dict[int, int] = {}
@@ -54,6 +55,16 @@ class Arithmetic:
         self._known[virtual] = value & WORD_MASK
         return virtual
 
+    def known(self, a: int) -> int | None:
+        return self._known.get(a)
+
+    def joined(self, low: int, high: int) -> tuple[int, int] | None:
+        """The word of which these are the two parts, and the bits of the lower."""
+        whole, kind, bits = self._shifts.get(high, (high, "", 0))
+        return (
+            (whole, bits) if kind == "lsr" and self._fields.get(low) == (whole, 0, bits) else None
+        )
+
     def shift(self, kind: str, a: int, amount: int) -> int:
         if amount == 0 or self._known.get(a) == 0:
             return a
@@ -80,6 +91,30 @@ class Arithmetic:
         if a == SP and self.is_thumb1:
             return self.emit("add", b, SP, tied=True)
         return self._with_shifted("add", a, b)
+
+    def plus(self, a: int, b: int) -> int:
+        """Of data, where either may be a constant or a shifted word."""
+        a, b = self._flexible_last(a, b)
+        return self.add_constant(a, self._known[b]) if b in self._known else self.add(a, b)
+
+    def minus(self, a: int, b: int) -> int:
+        if b in self._known and arm.is_addend(self.isa, self._known[b]):
+            return self.add_constant(a, -self._known[b])
+        if a in self._shifts and b not in self._shifts and not self.is_thumb1:
+            return self._with_shifted("rsb", b, a)
+        return self._with_shifted("sub", a, b)
+
+    def chained(self, mnemonic: str, a: int, b: int) -> int:
+        """One step that takes the carry, or sets it, or both."""
+        if mnemonic.startswith("ad"):
+            a, b = self._flexible_last(a, b)
+        if b in self._known and arm.is_immediate(self.isa, self._known[b]):
+            return self.emit(mnemonic, a, immediates=(self._known[b],))
+        return self._with_shifted(mnemonic, a, b, tied=mnemonic in arm.TAKES_CARRY)
+
+    def _flexible_last(self, a: int, b: int) -> tuple[int, int]:
+        is_flexible = a in self._shifts or (a in self._known and b not in self._shifts)
+        return (b, a) if is_flexible else (a, b)
 
     def add_constant(self, a: int, value: int) -> int:
         mnemonic, size = "add" if value >= 0 else "sub", abs(value)
@@ -136,6 +171,30 @@ class Arithmetic:
         result = self.emit("mul", a, b, tied=True)
         self.steps[-1].keeps_sources = self.isa == "arm"
         return result
+
+    def multiply_add(self, c: int, a: int, b: int) -> int:
+        if self.is_thumb1:
+            return self.plus(c, self.multiply(a, b))
+        result = self.emit("mla", a, b, c)
+        self.steps[-1].keeps_sources = self.isa == "arm"
+        return result
+
+    def multiply_subtract(self, c: int, a: int, b: int) -> int:
+        if self.isa == "thumb2":
+            return self.emit("mls", a, b, c)
+        return self.minus(c, self.multiply(a, b))
+
+    def accumulate(self, mnemonic: str, low: int, high: int, a: int, b: int) -> tuple[int, int]:
+        results, sources = (self.fresh(), self.fresh()), (low, high, a, b)
+        self.steps.append(Step(mnemonic, results, sources, tied=2, keeps_sources=self.isa == "arm"))
+        return results
+
+    def zero_above(self, low: int) -> int:
+        """A zero that may be overwritten. A whole product gives one for nothing, as `umull`."""
+        if step := self.whole_products.pop(low, None):
+            step.mnemonic, step.results = "umull", (low, self.fresh())
+            return step.results[1]
+        return self.emit(CONSTANT, immediates=(0,))
 
     def _with_shifted(self, mnemonic: str, a: int, b: int, *, tied: bool = False) -> int:
         if b in self._shifts and not self.is_thumb1:

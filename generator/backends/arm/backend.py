@@ -11,8 +11,10 @@ from curvesmith.generator.backends.arm import (
     grouping,
     homes,
     layout,
+    masked,
     peephole,
     printer,
+    products,
     selector,
     timing,
 )
@@ -64,7 +66,11 @@ class ArmBackend:
             matches=recognise.select(target.opcodes, 32, partial(added.is_usable, isa)),
         )
         self._opcodes = {macros.mnemonic(opcode): opcode for opcode in target.opcodes}
-        self._context = selector.Context(isa, names, self.machine, self._clobbers)
+        multiplier = products.multiplier_of(target, may_multiply)
+        self._context = selector.Context(
+            isa, names, self.machine, self._clobbers, multiplier, self._masked_product
+        )
+        self._subroutines: dict[tuple[int, int], Function] = {}
         self._compiled: dict[Function, Compiled] = {}
 
     def compile(self, function: Function) -> Compiled:
@@ -90,7 +96,34 @@ class ArmBackend:
         own = {name: opcode.cycles for name, opcode in self._opcodes.items()}
         once, twice = (timing.cycles(lines, self._core, own, count) for count in (1, 2))
         cost = Cost(2 * once - twice, sum(line.size for line in lines), stack, twice - once)
-        return Compiled(lines, written, cost)
+        return self._with_subroutines(function, Compiled(lines, written, cost))
+
+    def _masked_product(self, x_bits: int, y_bits: int) -> Function:
+        if (x_bits, y_bits) not in self._subroutines:
+            together = 2 if self._isa == "arm" else 1
+            self._subroutines[x_bits, y_bits] = masked.product(
+                self.machine, x_bits, y_bits, together
+            )
+        return self._subroutines[x_bits, y_bits]
+
+    def _with_subroutines(self, function: Function, compiled: Compiled) -> Compiled:
+        """They follow the function that calls them, and count as a part of it."""
+        lines, cost = list(compiled.lines), compiled.cost
+        for _, subroutine in sorted(self._subroutines.items()):
+            symbol = self._names.symbol(f"{function.name}_{subroutine.name}")
+            once, twice = (timing.calls(compiled.lines, symbol, count) for count in (1, 2))
+            if twice:
+                own = self.compile(subroutine)
+                convention = printer.convention(subroutine)
+                lines += [Line(remark=f"{subroutine.summary}: {convention}"), Line(label=symbol)]
+                lines += own.lines
+                cost = Cost(
+                    cost.cycles + (2 * once - twice) * own.cost.cycles,
+                    cost.flash + own.cost.flash,
+                    max(cost.stack, compiled.cost.stack + own.cost.stack),
+                    cost.per_turn + (twice - once) * own.cost.cycles,
+                )
+        return Compiled(lines, compiled.written, cost)
 
     def _allocate(self, function: Function, body: list[Op]) -> tuple[list[Step], int]:
         """The steps and the size of the frame. Spills lie above the arrays if sp reaches there."""

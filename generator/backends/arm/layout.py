@@ -9,11 +9,12 @@ from itertools import count
 
 from curvesmith.generator.backends.arm.steps import CONSTANT, Action, Line, Step
 from curvesmith.isa import arm
-from curvesmith.isa.arm import WORD_MASK, Instruction
+from curvesmith.isa.arm import SP, WORD_MASK, Instruction
 
 # More than one step, with a new literal and the branches of an island, can add.
 _MARGIN = 40
 _ALIGNMENT = 4
+_IN_CHAINS = (*arm.SETS_CARRY, CONSTANT, "mov", "ldr", "ldrd", "ldm", "ldm!", "str", "stm!")
 
 
 @dataclass
@@ -25,13 +26,16 @@ class _Loop:
 
 def lay_out(steps: list[Step], isa: str, opcode_bytes: dict[str, int]) -> list[Line]:
     layout = _Layout(isa, opcode_bytes)
-    for step in steps:
-        layout.add(step)
+    in_chain = [False]
+    for step in reversed(steps):
+        in_chain.append(step.needs_carry(in_chain[-1]))
+    for step, keeps_carry in zip(steps, in_chain[-2::-1], strict=True):
+        layout.add(step, keeps_carry)
     layout.finish()
     return layout.lines
 
 
-def _constant(isa: str, register: int, value: int) -> list[Instruction]:
+def _constant(isa: str, register: int, value: int, keeps_carry: bool) -> list[Instruction]:
     result = (register,)
     if value < 256 or arm.is_immediate(isa, value):
         return [Instruction("mov", result, (value,))]
@@ -40,7 +44,7 @@ def _constant(isa: str, register: int, value: int) -> list[Instruction]:
     if isa == "thumb2":
         halves = [Instruction("movw", result, (value & 0xFFFF,))]
         return halves + [Instruction("movt", result, (value >> 16,))] * (value > 0xFFFF)
-    if isa == "thumb1" and arm.is_shifted_byte(value):
+    if isa == "thumb1" and arm.is_shifted_byte(value) and not keeps_carry:
         shift = value.bit_length() - 8
         byte = Instruction("mov", result, (value >> shift,))
         return [byte, Instruction("lsl", (register, register), (shift,))]
@@ -56,10 +60,12 @@ class _Layout:
         self._loops: list[_Loop] = []
         self._literals: dict[str, int] = {}  # with the position of the first use
 
-    def add(self, step: Step) -> None:
+    def add(self, step: Step, keeps_carry: bool) -> None:
+        """`keeps_carry` says that a later step takes the carry flag."""
+        assert not keeps_carry or step.mnemonic in _IN_CHAINS or SP in step.sources, step
         if self._needs_island():
             self._island()
-        registers = (*step.results, *step.sources)
+        registers = (*step.results, *step.sources[2 * (step.mnemonic in arm.ACCUMULATING) :])
         if step.action is Action.NOTE:
             self._line(Line(remark=step.remark))
         elif step.action is Action.LOOP:
@@ -72,7 +78,9 @@ class _Layout:
             instruction = Instruction(step.mnemonic, tuple(registers[i] for i in step.spelled))
             self._line(Line(instruction, size=self._opcode_bytes[step.mnemonic], is_added=True))
         elif step.mnemonic == CONSTANT:
-            for instruction in _constant(self._isa, step.results[0], step.immediates[0]):
+            for instruction in _constant(
+                self._isa, step.results[0], step.immediates[0], keeps_carry
+            ):
                 self._emit(instruction)
         elif step.action is not Action.RETURN:
             parts = registers, step.immediates, step.shift, step.symbol

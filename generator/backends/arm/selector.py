@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from curvesmith.generator.backends.arm import added
 from curvesmith.generator.backends.arm.addresses import Addresses, describe
 from curvesmith.generator.backends.arm.arithmetic import Arithmetic
+from curvesmith.generator.backends.arm.products import Multiplier, Products
 from curvesmith.generator.backends.arm.steps import Action, Selection, Step, Turns
+from curvesmith.generator.backends.arm.sums import Sums, Word, bounded
 from curvesmith.generator.ir.folding import ones, possible
 from curvesmith.generator.ir.routines import Names
 from curvesmith.generator.ir.words import (
+    Add,
     Array,
     Call,
     Compute,
@@ -19,16 +22,21 @@ from curvesmith.generator.ir.words import (
     Load,
     Lookup,
     Loop,
+    MultiplyAdd,
     Note,
+    OnNumbers,
     Op,
     Opcode,
     Operand,
     Return,
     Store,
+    Subtract,
+    SubtractModulo,
     Value,
     walk,
 )
 from curvesmith.generator.machine import Machine
+from curvesmith.isa.arm import SETS_CARRY
 
 MISSING_FROM_THUMB1 = (Opcode.TOP_BIT,)
 
@@ -45,6 +53,8 @@ class Context:
     names: Names
     machine: Machine
     clobbers: Callable[[Function], frozenset[int]]  # the registers that a call may change
+    multiplier: Multiplier
+    masked_product: Callable[[int, int], Function]  # for factors of so many bits
 
 
 def select(
@@ -58,9 +68,11 @@ def select(
 
 def _needed(steps: list[Step]) -> list[Step]:
     live: set[int] = set()
-    kept = []
+    kept, needs_carry = [], False
     for step in reversed(steps):
-        if step.action is not Action.COMPUTE or not live.isdisjoint(step.results):
+        gives_carry = needs_carry and step.mnemonic in SETS_CARRY
+        if step.action is not Action.COMPUTE or gives_carry or not live.isdisjoint(step.results):
+            needs_carry = step.needs_carry(needs_carry)
             live.update(step.sources)
             kept.append(step)
     return kept[::-1]
@@ -83,12 +95,20 @@ class _Selector:
         named = {value.name: self._word(value) for value in function.scalars}
         self._addresses = Addresses(code, pointers, frame, named)
         self._rests: dict[Operand, int] = {}
+        self._sums = Sums(code)
+        self._products = Products(code, context.multiplier, self._call_product)
+        self._name = function.name
 
     def select(self, op: Op) -> None:
         code = self.code
         match op:
             case Compute():
                 self._words[op.defined()[0]] = self._compute(op)
+            case OnNumbers():
+                words = self._sums.padded(self._on_numbers(op), len(op.results))
+                for result, (register, _) in zip(op.results, words, strict=True):
+                    if isinstance(result, Value):
+                        self._words[result] = (register,)
             case Intrinsic():
                 match = self._context.machine.match(op.primitive)
                 made = added.emit(code, match, [self._word(operand) for operand in op.operands])
@@ -113,8 +133,8 @@ class _Selector:
             case Continue():
                 pass  # the loop has its operands
             case Return():
-                words = self._words[op.used()[0]]
-                self._add(Step(sources=words, action=Action.RETURN, places=_in_order(len(words))))
+                given = self._words[op.used()[0]]
+                self._add(Step(sources=given, action=Action.RETURN, places=_in_order(len(given))))
             case Note():
                 self._add(Step(remark=op.text, action=Action.NOTE))
             case _:
@@ -153,6 +173,29 @@ class _Selector:
                 return (code.above(a, b),)
         raise AssertionError(f"ARM code has no {op.opcode.name}")
 
+    def _on_numbers(self, op: OnNumbers) -> list[Word]:
+        numbers = [
+            bounded([Word(self._word(word), possible(word)) for word in words], limit)
+            for words, limit in zip(op.numbers(), op.limits, strict=True)
+        ]
+        length = 1 + max(i for i, result in enumerate(op.results) if isinstance(result, Value))
+        match op, numbers:
+            case Add(), [a, b]:
+                return self._products.add(a, b, length)
+            case Subtract(), [a, b]:
+                return self._sums.subtract(a, b, length)
+            case SubtractModulo(), [a, b, d]:
+                return self._sums.subtract_modulo(a, b, d, length)
+            case MultiplyAdd(), [c, a, b]:
+                return self._products.multiply_add(c, a, b, length)
+        raise AssertionError(f"ARM code has no {type(op).__name__}")
+
+    def _call_product(self, x: Word, y: Word) -> list[Word]:
+        callee = self._context.masked_product(x.limit.bit_length(), y.limit.bit_length())
+        results = tuple(self.code.fresh() for _ in range(0, callee.returned_bits or 0, 32))
+        self._branch(callee, f"{self._name}_{callee.name}", results, (x.register, y.register))
+        return bounded([Word(result, ones(32)) for result in results], x.limit * y.limit)
+
     def _cut(self, word: int, reach: int, bits: int) -> int:
         if bits >= 32 or not reach >> bits:
             return word
@@ -181,16 +224,20 @@ class _Selector:
 
     def _call(self, op: Call) -> None:
         sources = (*map(self._addresses.pointer_to, op.pointers), *map(self._word, op.operands))
-        results = self._define(op.results)
+        self._branch(op.callee, op.callee.name, self._define(op.results), sources)
+
+    def _branch(
+        self, callee: Function, name: str, results: tuple[int, ...], sources: tuple[int, ...]
+    ) -> None:
         self._add(
             Step(
                 "bl",
                 results,
                 sources,
-                symbol=self._context.names.symbol(op.callee.name),
+                symbol=self._context.names.symbol(name),
                 action=Action.CALL,
                 places=(*_in_order(len(results)), *_in_order(len(sources))),
-                clobbers=self._context.clobbers(op.callee),
+                clobbers=self._context.clobbers(callee),
             )
         )
 
@@ -215,8 +262,10 @@ class _Selector:
         self._add(
             Step("", heads, first, remark=remark, action=Action.LOOP, tied=len(heads), turns=turns)
         )
+        self._products.forget()
         for op in loop.body:
             self.select(op)
+        self._products.forget()
         moved = [
             code.add_constant(pointer, stream.terms[-1][1])
             for stream, pointer in zip(streams, pointers, strict=True)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from curvesmith.isa.arm import Instruction
+from curvesmith.isa.arm import SETS_CARRY, TAKES_CARRY, Instruction
 
 # Virtual registers are numbered from here, so that sp can stand for itself among them.
 FIRST_VIRTUAL = 16
@@ -52,6 +52,10 @@ class Step:
     turns: Turns | None = None
     # Of an added opcode: its operands, as positions among the results and then the sources.
     spelled: tuple[int, ...] | None = None
+
+    def needs_carry(self, is_needed_after: bool) -> bool:
+        """Whether the carry flag matters ahead of this step."""
+        return self.mnemonic in TAKES_CARRY or (is_needed_after and self.mnemonic not in SETS_CARRY)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ _BRANCHES = ("b", "bne", "bl", "bx")  # `beq` leaves a loop, so it is seldom tak
 _LOADS = ("ldr", "ldrh", "ldrb")
 _LISTS = ("push", "pop")
 _MULTIPLES = ("ldm", "stm", "ldm!", "stm!", "ldrd")
+_M3_MULTIPLIES = {"mla": 2, "mls": 2, "umull": 5, "umlal": 7}
 _XSCALE_LOAD_LATENCY = 3
 
 
@@ -39,6 +40,19 @@ def cycles(lines: list[Line], core: str, added: Mapping[str, int], count: int) -
     return total
 
 
+def calls(lines: list[Line], symbol: str, count: int) -> int:
+    """How often the lines call it."""
+    total, times = 0, [1]
+    for line in lines:
+        if line.opens:
+            times.append(times[-1] * line.opens.at(count))
+        if line.instruction and line.instruction.symbol == symbol:
+            total += times[-1]
+        if line.closes:
+            times.pop()
+    return total
+
+
 def _cortex_m(core: str, name: str, instruction: Instruction, previous: str) -> int:
     is_m0 = core == "cortex-m0plus"
     if name in _LISTS:
@@ -50,10 +64,10 @@ def _cortex_m(core: str, name: str, instruction: Instruction, previous: str) -> 
     if name in (*_LOADS, "str"):
         # On the M3 and M4 a transfer overlaps the load before it.
         return 1 if not is_m0 and (name == "str" or previous in _LOADS) else 2
-    return 5 if name == "umull" and core == "cortex-m3" else 1
+    return _M3_MULTIPLIES.get(name, 1) if core == "cortex-m3" else 1
 
 
 def _xscale(name: str, instruction: Instruction) -> int:
     if name in _LISTS:
         return 2 + len(instruction.registers) + 5 * (PC in instruction.registers)
-    return {"bx": 5, "umull": 4, "mul": 3}.get(name, 1)
+    return {"bx": 5, "umull": 4, "umlal": 4, "mul": 3, "mla": 3}.get(name, 1)

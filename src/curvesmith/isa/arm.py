@@ -12,7 +12,10 @@ SAVED_REGISTERS = range(4, 12)
 WORD_MASK = 2**32 - 1
 
 ACCESS_BYTES = {"ldr": 4, "str": 4, "ldrh": 2, "ldrb": 1}
-COMMUTATIVE = ("and", "eor", "orr", "mul")
+COMMUTATIVE = ("and", "eor", "orr", "mul", "adc", "adcs")
+SETS_CARRY = ("adds", "adcs", "subs", "sbcs")
+TAKES_CARRY = ("adc", "adcs", "sbc", "sbcs")
+ACCUMULATING = ("umlal", "umaal")  # their first two registers are both read and written
 SHIFTS = ("lsl", "lsr", "asr")
 
 # In bytes. A branch counts back from four bytes past itself.
@@ -73,13 +76,13 @@ def offsets(isa: str, *, from_stack: bool) -> range:
 def narrowed(instruction: Instruction) -> Instruction | None:
     """The 16-bit Thumb instruction that does the same, except that it may set the flags."""
     name, registers = instruction.mnemonic, instruction.registers
-    name = {"subs": "sub", "sbcs": "sbc"}.get(name, name)
+    name = name[:-1] if name in SETS_CARRY else name
     are_low = all(register in LOW_REGISTERS for register in registers)
     if instruction.shift:
         return None
     if _is_narrow_as_it_is(instruction, are_low):
         return instruction
-    if name == "add" and len(registers) == 3 and not are_low:
+    if instruction.mnemonic == "add" and len(registers) == 3 and not are_low:
         result, first, second = registers
         other = {first: second, second: first}.get(result)
         return None if other is None else Instruction("add", (result, other))

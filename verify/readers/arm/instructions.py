@@ -91,7 +91,8 @@ def _rotate(a: Term, count: int) -> Term:
 def _shifted(cpu: Cpu, operand: Flexible) -> tuple[Term, Callable[[], Term] | None]:
     """The value, and the shifter's carry. That is None where it depends on the encoding."""
     if operand.constant is not None:
-        return const(operand.constant, 32), None
+        is_unrotated = operand.constant in range(256)
+        return const(operand.constant, 32), cpu.flags["C"] if is_unrotated else None
     value, carry, kind = cpu.r[operand.register], cpu.flags["C"], operand.shift
     if kind == "rrx":
         return concat([extract(value, 1, 31), carry()]), partial(bit, value, 0)
@@ -165,12 +166,18 @@ def multiply(sets_flags: bool, cpu: Cpu, d: int, n: int, m: int, addend: int | N
     cpu.write(d, result)
 
 
-def multiply_long(accumulates: bool, cpu: Cpu, low: int, high: int, n: int, m: int) -> None:
+def multiply_subtract(cpu: Cpu, d: int, n: int, m: int, minuend: int) -> None:
+    cpu.write(d, sub(cpu.r[minuend], mul(cpu.r[n], cpu.r[m])))
+
+
+def multiply_long(name: str, cpu: Cpu, low: int, high: int, n: int, m: int) -> None:
     if low == high:
         raise FaultError("the result is undefined when both halves go to one register")
     result = mul(resize(cpu.r[n], 64), resize(cpu.r[m], 64))
-    if accumulates:
+    if name == "umlal":
         result = add(result, concat([cpu.r[low], cpu.r[high]]))
+    elif name == "umaal":
+        result = add(add(result, resize(cpu.r[low], 64)), resize(cpu.r[high], 64))
     cpu.write(low, extract(result, 0, 32))
     cpu.write(high, extract(result, 32, 32))
 

@@ -144,7 +144,7 @@ class ArmProgram(AssemblyProgram[Cpu]):
 
 def _load_literal(cpu: Cpu, d: int, value: Term) -> None:
     cpu.write(d, value)
-    cpu.forget("NZC")  # an assembler may make a `movs` of it
+    cpu.forget("NZ")  # an assembler may make a `movs` of a byte, which keeps the carry
 
 
 def _data_processing(name: str, sets_flags: bool, operands: Sequence[str]) -> Decoded | None:
@@ -172,8 +172,10 @@ def _data_processing(name: str, sets_flags: bool, operands: Sequence[str]) -> De
             return partial(arm.multiply, sets_flags), [*map(register, (d, *operands[-2:]))]
         case "mla", [_, _, _, _]:
             return partial(arm.multiply, False), [*map(register, operands)]
-        case "umull" | "umlal", [_, _, _, _]:
-            return partial(arm.multiply_long, name == "umlal"), [*map(register, operands)]
+        case "mls", [_, _, _, _]:
+            return arm.multiply_subtract, [*map(register, operands)]
+        case "umull" | "umlal" | "umaal", [_, _, _, _]:
+            return partial(arm.multiply_long, name), [*map(register, operands)]
     return None
 
 
