@@ -34,7 +34,7 @@ class _Head:
 def allocate(selection: Selection) -> Allocation:
     allocator = _Allocator(selection)
     for position, step in enumerate(selection.steps):
-        allocator.look_ahead(selection.steps, position)
+        allocator.look_ahead(position)
         allocator.place(step)
     return Allocation(allocator.steps, allocator.slot_count)
 

@@ -25,7 +25,7 @@ class RegisterFile:
         self._wants_upper: set[int] = set()
         self._in_product: dict[int, int] = {}
         self._pinned: dict[int, int] = {}
-        self._reserved: tuple[int, ...] = ()  # a free pair, which a product is about to need
+        self._reserved: tuple[int, ...] = ()  # free, but soon needed for products
 
     def _lives_on(self, value: int) -> bool:
         """Or else lies where nothing may overwrite it."""

@@ -1,23 +1,33 @@
 """Registers for carry chains and for the products that they add."""
 
+from itertools import pairwise
+
 from curvesmith.generator.backends.avr.added import SCRATCH
 from curvesmith.generator.backends.avr.registers import RegisterFile
-from curvesmith.generator.backends.avr.steps import Action, Link, Step
+from curvesmith.generator.backends.avr.steps import Action, Link, Selection, Step
 
 _IMMEDIATE = {"sub": "subi", "sbc": "sbci"}
 _COMMUTATIVE = ("add", "adc")
-_LOADS_AHEAD = 4  # the most steps that fetch the factors of a product
+_STEPS_AHEAD = 12
+_BETWEEN_PRODUCTS = (Action.LOAD, Action.SUM, Action.PRODUCT)
 
 
 class SumPlacer(RegisterFile):
-    def look_ahead(self, steps: list[Step], position: int) -> None:
-        """Keeps loads from splitting the last free pair, if a product is about to move to it."""
+    def __init__(self, selection: Selection) -> None:
+        super().__init__(selection)
+        self._selected = selection.steps
+        self._pairs: list[int] = []  # that products have moved to, the latest last
+
+    def look_ahead(self, position: int) -> None:
+        """Keeps other values from splitting the pairs that the next products will move to."""
         self._reserved = ()
-        if steps[position].action is Action.LOAD:
-            coming = steps[position : position + _LOADS_AHEAD + 1]
-            first = next((step for step in coming if step.action is not Action.LOAD), None)
-            if first and first.action is Action.PRODUCT and self._needs_pair(first):
-                self._reserved = self._free_pair()
+        if not self._pairs or self._selected[position].action not in _BETWEEN_PRODUCTS:
+            return
+        coming = enumerate(self._selected[position : position + _STEPS_AHEAD], position)
+        lives = [(at, self._uses[s.results[1]][0]) for at, s in coming if self._needs_pair(s)]
+        wanted = bool(lives) + any(end > start for (_, end), (start, _) in pairwise(lives))
+        halves = (pair + half for pair in self._pairs[::-1][:wanted] for half in (0, 1))
+        self._reserved = tuple(r for r in halves if r not in self._holder)
 
     def _place_sum(self, step: Step) -> None:
         sources = list(step.sources)
@@ -52,7 +62,6 @@ class SumPlacer(RegisterFile):
         return self._lives_on(value)
 
     def _place_product(self, step: Step) -> None:
-        self._reserved = self._free_pair() if self._needs_pair(step) else ()
         self._locked = {self._register[s] for s in step.sources if s in self._register}
         factors = tuple(map(self._fetch, step.sources))
         self.steps.append(Step(Action.MULTIPLY, SCRATCH, factors))
@@ -60,6 +69,8 @@ class SumPlacer(RegisterFile):
             self._consume(source)
         self._locked, self._reserved = set(), ()
         pair = self._take_pair() if self._needs_pair(step) else None
+        if pair is not None:
+            self._pairs = [*(other for other in self._pairs[-2:] if other != pair), pair]
         for half, result in enumerate(step.results):
             if not self._uses[result]:
                 continue
@@ -69,17 +80,16 @@ class SumPlacer(RegisterFile):
                 self.steps.append(Step(Action.MOVE, (register,), (SCRATCH[half],)))
             self._assign(result, register)
 
-    def _needs_pair(self, product: Step) -> bool:
-        return all(self._uses[half] and half not in self._pinned for half in product.results)
-
-    def _free_pair(self) -> tuple[int, ...]:
-        free = [r for r in self._preference if r not in self._holder]
-        return next(((r & ~1, r | 1) for r in free if r ^ 1 in free), ())
+    def _needs_pair(self, step: Step) -> bool:
+        moves = (self._uses[half] and half not in self._pinned for half in step.results)
+        return step.action is Action.PRODUCT and all(moves)
 
     def _take_pair(self) -> int:
         """For `movw`. Making one costs the move that it saves, and the next product gains."""
-        if pair := self._free_pair():
-            return pair[0]
+        free = [r for r in (*self._pairs[::-1], *self._preference) if r not in self._holder]
+        for register in free:
+            if register ^ 1 in free:
+                return register & ~1
         kept, refuge = self._take(False, False), self._take(False, False)
         if kept ^ 1 in self._holder:
             self._move_down(kept ^ 1, refuge)
