@@ -90,6 +90,7 @@ def _over_gf2(node: syntax.Node) -> int:
         raise error(
             f"{quote(node.span.text)} is not a coefficient of a binary polynomial",
             node.span,
+            notes=["for other coefficients than 0 and 1, the field needs `prime = ...`"],
             help="coefficients are 0 or 1; write a pattern of bits in hex, as in `x^163 + 0xc9`",
         )
     return value

@@ -83,7 +83,7 @@ def _reducible(field: ExtensionField, entry: Entry) -> InputError:
         way_out = f"{oef.format_modulus(replace(field, w=w))} is irreducible"
     else:
         missing = next((r for r in oef.prime_factors(m) if p % r != 1), 4)
-        reason = f"no x^{m} - w is: {missing} divides {m}, but not {p} - 1"
+        reason = f"no w will do: the degree is a multiple of {missing}, and {p} - 1 is not"
         degrees = ", ".join(str(d) for d in _DEGREES if oef.has_irreducible_binomial(p, d))
         way_out = f"choose another prime, or a degree that this one allows: {degrees}"
     message = f"the polynomial is not irreducible modulo {p}"
@@ -95,11 +95,12 @@ def _check_coefficients(coefficients: list[int], p: int, entry: Entry) -> None:
     for i, coefficient in enumerate(coefficients):
         if abs(coefficient) >= p:
             which = {0: "constant term", 1: "coefficient of x"}.get(i, f"coefficient of x^{i}")
+            reduced = coefficient % (p if coefficient > 0 else -p)
             raise error(
                 f"the {which} is out of range for the prime {p}",
                 entry.span,
                 label=f"coefficients run from {1 - p} to {p - 1}",
-                help=f"check its digits, or write {coefficient % p}, which it is modulo {p}",
+                help=f"check its digits, or reduce it to {reduced}",
             )
 
 

@@ -47,12 +47,15 @@ def parameters(curve):
     return {"polynomial": curve.field.polynomial} | {key: getattr(curve, key) for key in keys}
 
 
+NIST = [spec for spec in shipped() if spec.folder == "nist-binary"]
+
+
 def test_the_ten_nist_curves_are_shipped():
-    names = [spec.name for spec in shipped()]
+    names = [spec.name for spec in NIST]
     assert names == [f"{family}{m}" for m in (163, 233, 283, 409, 571) for family in "kb"]
 
 
-@pytest.mark.parametrize("spec", shipped(), ids=lambda spec: spec.name)
+@pytest.mark.parametrize("spec", NIST, ids=lambda spec: spec.name)
 def test_shipped_curves_are_openssls(spec):
     kernel = load_kernel(spec.name)
     assert (kernel.name, kernel.field.name) == (spec.name, f"f{kernel.field.degree}")

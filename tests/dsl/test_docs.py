@@ -11,8 +11,9 @@ PAGE = (ROOT / "docs" / "language.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize("example", re.findall(r"^```\n(.*?)^```", PAGE, re.M | re.S), ids=len)
-def test_the_examples_are_k163(write, example):
-    assert load_kernel(write(example)).curve.gx == load_kernel("k163").curve.gx
+def test_the_examples_are_shipped_curves(write, example):
+    curve = load_kernel(write(example)).curve
+    assert curve.gy == load_kernel(curve.name).curve.gy
 
 
 def test_every_key_and_value_has_its_row():

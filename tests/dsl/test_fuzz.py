@@ -21,6 +21,12 @@ kernel k {
 }
 """
 TOKENS = re.findall(r"\w+|.", SPEC, re.S)
+OEF_SPEC = """\
+field f25 { prime = 2^2 + 1; polynomial = x^2 - 2 }
+curve tiny over f25 { a = -1; b = 2x; gx = (x + 1)^1; gy = 4 * x + 2; order = 17; cofactor = 1 }
+kernel k { mul = karatsuba(depth = 1); inv = bp; coordinates = mixed }
+"""
+OEF_TOKENS = re.findall(r"\w+|.", OEF_SPEC, re.S)
 OPCODE_SPEC = """\
 field f5 { polynomial = 0x25 }
 target lab : xscale {
@@ -59,6 +65,7 @@ def assert_loads_or_explains(path, **options):
 
 def test_the_seed_is_valid(write):
     assert load_kernel(write(SPEC)).curve.order == 11
+    assert load_kernel(write(OEF_SPEC)).curve.order == 17
     assert load_kernel(write(OPCODE_SPEC), target="lab").target.extensions == ("mulgf", "mac")
 
 
@@ -76,6 +83,20 @@ def test_edited_specs(write, edits):
 def test_edited_opcodes(write, index, piece):
     text = "".join([*OPCODE_TOKENS[:index], piece, *OPCODE_TOKENS[index + 1 :]])
     assert_loads_or_explains(write(text), target="lab")
+
+
+@seeded
+@given(st.data())
+def test_edited_oef_specs(write, data):
+    tokens = list(OEF_TOKENS)
+    # A number in place of a number still parses, and so reaches the mathematics.
+    numbers = [index for index, token in enumerate(tokens) if token.isdigit()]
+    odd_numbers = st.sampled_from(["0", "1", "3", "7", "32", "65", "4095", "(-1)", "(2^4095)", "x"])
+    edit = st.tuples(st.sampled_from(numbers), odd_numbers)
+    edit |= st.tuples(st.integers(0, len(tokens) - 1), st.sampled_from(OEF_TOKENS) | pieces)
+    for index, piece in data.draw(st.lists(edit, max_size=3)):
+        tokens[index] = piece
+    assert_loads_or_explains(write("".join(tokens)))
 
 
 @seeded

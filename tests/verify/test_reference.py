@@ -5,8 +5,8 @@ import random
 import pytest
 from flint import nmod_poly
 
-from curvesmith.verify.reference import Field, Group
-from tests.support import openssl
+from curvesmith.verify.reference import Field, Group, field_of
+from tests.support import oef, oef_checks, openssl
 
 POLYNOMIALS = [0b111, 0b11111, 0x11B, 1 << 163 | 0xC9, 1 << 233 | 1 << 159 | 1]
 
@@ -44,3 +44,49 @@ def test_group_agrees_with_openssl(name):
         encoded = group.encode(point)
         assert openssl.is_on_curve(name, encoded)
         assert (group.decode(encoded) == point) == openssl.is_in_subgroup(name, encoded)
+
+
+def assert_gives(spec, answers):
+    field = field_of(spec)
+    for case in answers:
+        u, v = case.u, case.v
+        of_both = field.add(u, v), field.sub(u, v), field.mul(u, v)
+        assert oef.Answers(u, v, *of_both, field.sqr(u), field.inv(u), field.frobenius(u)) == case
+        assert field.encode(u) == oef.encode(spec, u)
+        assert field.decode(field.encode(u)) == u
+    assert all(field.decode(data) is None for data in oef_checks.bad_encodings(spec, 1))
+
+
+@pytest.mark.parametrize("name", oef.SHIPPED)
+def test_oefs_agree_with_their_vector_files(name):
+    vectors = oef.vector_file(name)
+    assert_gives(vectors.curve.field, vectors.answers)
+    group = Group(vectors.curve)
+    for k, multiple in vectors.multiples.items():
+        assert group.multiply(k, group.generator) == multiple
+
+
+@pytest.mark.parametrize(
+    ("p", "m", "least_w"), [(3, 2, 1), (5, 32, 1), (127, 9, 60), (65537, 4, 1), (2**32 - 5, 5, 1)]
+)
+def test_oefs_agree_with_pari(p, m, least_w):
+    spec = oef.field(p, m, least_w)
+    answers = oef.answers(spec, oef_checks.operand_pairs(spec, 3))
+    assert_gives(spec, answers)
+    field, last = field_of(spec), answers[-1]
+    assert field.sqrt(last.square) in (last.u, field.sub(0, last.u))
+
+
+@pytest.mark.parametrize(("p", "m", "cofactor"), [(5, 2, 1), (257, 4, 2), (127, 3, 3)])
+def test_oef_groups_agree_with_pari(p, m, cofactor):
+    curve = oef.curve(oef.field(p, m), cofactor)
+    group, n = Group(curve), curve.order
+    scalars = [1, 2, n // 3, n - 1, n]
+    multiples = [group.multiply(k, group.generator) for k in scalars]
+    assert multiples == oef.multiples(curve, scalars)
+    for point in multiples[:-1]:
+        assert group.decode(oef.encode_point(curve.field, point)) == point
+        assert group.lift(point[0]) in (point, group.negate(point))
+    for point in oef.outside_the_subgroup(curve) if cofactor > 1 else ():
+        assert group.residual(*point) == 0
+        assert group.decode(oef.encode_point(curve.field, point)) is None
