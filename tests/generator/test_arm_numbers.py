@@ -2,6 +2,7 @@
 
 import random
 import re
+from dataclasses import replace
 from itertools import product
 
 import pytest
@@ -19,7 +20,7 @@ ANY_MULTIPLY, LONG_MULTIPLY = r"u?mul|u?mla|mls|umaal", r"um"
 # The core, the multiplies that may see a secret, and those that must not occur.
 CORES = [
     ("cortex-m4", "all", None),
-    ("cortex-m4", "none", ANY_MULTIPLY),
+    ("cortex-m3", "none", ANY_MULTIPLY),
     ("cortex-m3", "all", "umaal"),
     ("cortex-m3", "short", LONG_MULTIPLY),
     ("cortex-m0plus", "all", LONG_MULTIPLY),
@@ -155,7 +156,8 @@ def operands(rng, limits):
 
 @pytest.mark.parametrize(("core", "multiplies", "banned"), CORES)
 def test_operations_on_numbers(tmp_path, core, multiplies, banned):
-    rng, target = random.Random(core + multiplies), TARGETS[core]
+    rng = random.Random(core + multiplies)
+    target = replace(TARGETS[core], constant_time_short_multiplier=multiplies == "short")
     backend = ArmBackend(target, Names("ec"), may_multiply=multiplies == "all")
     chosen = list(cases(rng))
     functions = [case.function(backend.machine, f"f{i}") for i, case in enumerate(chosen)]

@@ -9,6 +9,7 @@ from curvesmith.generator.backends.arm import (
     allocator,
     frame,
     grouping,
+    hoisting,
     homes,
     layout,
     masked,
@@ -23,7 +24,7 @@ from curvesmith.generator.backends.arm.steps import Line, Step
 from curvesmith.generator.backends.backend import Cost, aliasing, heading, render, wrap
 from curvesmith.generator.extensions import macros, recognise, usage
 from curvesmith.generator.ir.routines import Names
-from curvesmith.generator.ir.words import Function, Loop, Op, Table, walk
+from curvesmith.generator.ir.words import Function, Loop, OnNumbers, Op, Table, walk
 from curvesmith.generator.machine import Machine
 from curvesmith.generator.passes import dead_code, expansion, scheduler
 from curvesmith.generator.program import Program
@@ -133,6 +134,8 @@ class ArmBackend:
             offsets, end = frame.place_locals(function, below)
             selection = selector.select(self._context, function, body, offsets)
             steps = allocator.allocate(selection, allocator.registers_of(isa))
+            if isa != "thumb1" and any(isinstance(op, OnNumbers) for op in body):
+                steps = hoisting.hoist_loads(steps, isa)
             steps, spills = homes.settle(steps, spare, 0 if below else end)
             if spills <= below:
                 return steps, end

@@ -23,7 +23,7 @@ class Multiplier(Enum):
 
 def multiplier_of(target: Target, may_multiply: bool) -> Multiplier:
     if not may_multiply:
-        return Multiplier.SHORT if target.base == "cortex-m3" else Multiplier.NONE
+        return Multiplier.SHORT if target.constant_time_short_multiplier else Multiplier.NONE
     if target.isa == "thumb1":
         return Multiplier.SHORT
     return Multiplier.DOUBLY_ADDING if target.base == "cortex-m4" else Multiplier.LONG
