@@ -126,20 +126,23 @@ def _listed(key: Key, span: Span) -> Value:
         return value
     names = [value.name for value in key.values] + [AUTO] * (key.kind is not Kind.NAMES)
     way_out = suggest(span.text, names)
-    by_family = {f: ", ".join(value.name for value in key.of(f).values) for f in Family}
-    if len(set(by_family.values()) - {""}) > 1 and not nearest(span.text, names):
-        way_out = "; ".join(f"{f.value}s have {listed}" for f, listed in by_family.items())
+    if all(key.of(family).values != key.values for family in Family):
+        way_out = way_out if nearest(span.text, names) else _by_family(key)
     raise error(f"`{key.name}` has no value {quote(span.text)}", span, help=way_out)
+
+
+def _by_family(key: Key, without: Value | None = None) -> str:
+    return "; ".join(
+        f"{family.value}s have " + ", ".join(v.name for v in key.of(family).values if v != without)
+        for family in Family
+    )
 
 
 def _algorithm(key: Key, node: Node, enclosing: Value | None) -> Algorithm:
     value = _listed(key, node.name if isinstance(node, Call) else node.span)
     if value is enclosing:
-        bases = key.of(Family.BINARY).values  # only there has an algorithm a base
-        others = ", ".join(other.name for other in bases if other.name != value.name)
-        raise error(
-            f"`{value.name}` cannot be built on itself", node.span, help=f"choose from {others}"
-        )
+        message = f"`{value.name}` cannot be built on itself"
+        raise error(message, node.span, help=_by_family(key, without=value))
     parameters = {parameter.name: parameter for parameter in value.parameters}
     chosen: dict[str, int | Algorithm] = {}
     with Report() as report:

@@ -27,12 +27,9 @@ def family_conflicts(kernel: Kernel, spans: Mapping[str, Span]) -> Iterator[Inpu
 
 
 def _foreign_part(choice: Algorithm, key: Key) -> str | None:
-    value = key.value(choice.name)
-    if value is None:
+    if key.value(choice.name) is None:
         return f"`{choice.name if key.values else key.name}`"
-    for name, argument in choice.parameters:
-        if all(parameter.name != name for parameter in value.parameters):
-            return f"the parameter `{name}`"
+    for _, argument in choice.parameters:
         if isinstance(argument, Algorithm) and (foreign := _foreign_part(argument, key)):
             return foreign
     return None

@@ -13,7 +13,7 @@ AUTO = "auto"
 
 
 class Family(Enum):
-    """A kind of field. A value or a parameter without one is for both."""
+    """A kind of field. A value without one is for both."""
 
     BINARY = "binary field"
     OEF = "OEF"
@@ -48,7 +48,6 @@ class Parameter:
     name: str
     description: str
     numbers: Numbers | None = None  # None: another algorithm of the same key
-    family: Family | None = None
 
     def __str__(self) -> str:
         return f"{self.name} = {spell_numbers(self.numbers) if self.numbers else 'ALGORITHM'}"
@@ -80,14 +79,8 @@ class Key:
         return next((value for value in self.values if value.name == name), None)
 
     def of(self, family: Family) -> "Key":
-        """With only the values and parameters that this family has."""
-        ours = (None, family)
-        values = (
-            replace(value, parameters=tuple(p for p in value.parameters if p.family in ours))
-            for value in self.values
-            if value.family in ours
-        )
-        return replace(self, values=tuple(values))
+        """With only the values that this family has."""
+        return replace(self, values=tuple(v for v in self.values if v.family in (None, family)))
 
     @property
     def accepted(self) -> str:
@@ -112,7 +105,7 @@ _WINDOW = Parameter("window", "bits of the multiplier taken at each step", range
 _FUSED = Parameter("fused", "1 to reduce within each shift, 0 to reduce at the end", (0, 1))
 _DIGIT = Parameter("window", "bits of the scalar taken at each step", range(2, 7))
 _DEPTH = Parameter("depth", "how many times the operands are halved", range(1, 7))
-_BASE = Parameter("base", "the multiplier of the smallest pieces", family=Family.BINARY)
+_BASE = Parameter("base", "the multiplier of the smallest pieces")
 _BITS = Parameter("bits", "bits looked up at a time", (4, 8))
 
 _LANGUAGES = (

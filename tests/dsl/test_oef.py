@@ -30,7 +30,7 @@ def test_shipped_curves_are_those_of_the_vector_files(name):
 
 @pytest.mark.parametrize("name", [*oef.SHIPPED, "f160"])
 def test_a_kernel_survives_its_record(name):
-    kernel = load_kernel(name, settings=["mul = karatsuba(depth = 2)", "inv = im"])
+    kernel = load_kernel(name, settings=["mul = karatsuba(depth = 2, base = row)", "inv = im"])
     assert from_record(json.loads(json.dumps(to_record(kernel))), "record") == kernel
 
 
