@@ -1,13 +1,16 @@
 """The three source files, and what their banners say."""
 
-from curvesmith.algebra import gf2
+import textwrap
+
+from curvesmith.algebra import gf2, oef
 from curvesmith.generator import options
 from curvesmith.generator.backends.backend import Backend, wrap
 from curvesmith.generator.backends.c import estimates, files
 from curvesmith.generator.extensions import usage
 from curvesmith.generator.ir.routines import Names
+from curvesmith.generator.machine import Machine
 from curvesmith.generator.space import Design
-from curvesmith.model import Curve, Kernel
+from curvesmith.model import BinaryField, Curve, FiniteField, Kernel
 
 _DIGITS_PER_LINE = 72
 _GUARDS = {
@@ -35,7 +38,7 @@ def emit(kernel: Kernel, names: Names, backend: Backend, design: Design) -> dict
     has_points = "point" in (kernel.choices.api or ())
     curve = kernel.curve if has_points else None
     subject = f"the curve {curve.name}" if curve else f"the field {field.name}"
-    polynomial = wrap(f"GF(2^{field.degree}), modulo f = {gf2.format_polynomial(field.polynomial)}")
+    polynomial = wrap(_describe_field(field))
     context = {
         "prefix": names.prefix,
         "PREFIX": names.prefix.upper(),
@@ -51,8 +54,9 @@ def emit(kernel: Kernel, names: Names, backend: Backend, design: Design) -> dict
         ],
         "guard": _GUARDS[kernel.target.isa or ""] if backend.writes_assembly else None,
         "degree": field.degree,
+        "layout": _describe_layout(field, machine),
         "word": machine.word,
-        "words": machine.words(field.degree),
+        "words": machine.element_words(field),
         "element_bytes": field.element_bytes,
         "scalar_bytes": curve.scalar_bytes if curve else None,
     }
@@ -63,10 +67,43 @@ def emit(kernel: Kernel, names: Names, backend: Backend, design: Design) -> dict
     }
 
 
+def _describe_field(field: FiniteField) -> str:
+    if isinstance(field, BinaryField):
+        return f"GF(2^{field.degree}), modulo f = {gf2.format_polynomial(field.polynomial)}"
+    n = field.prime.bit_length()
+    prime = f"p = {field.prime} = 2^{n} - {(1 << n) - field.prime}"
+    return f"GF(p^{field.degree}) with {prime}, modulo f = {oef.format_modulus(field)}"
+
+
+def _describe_layout(field: FiniteField, machine: Machine) -> list[str]:
+    if isinstance(field, BinaryField):
+        return [
+            "A field element. Bit i is the coefficient of x^i, and the lowest word comes first.",
+            f"The bits from {field.degree} up are zero: every function needs that, and keeps it so.",
+        ]
+    each = machine.words(field.prime.bit_length())
+    place = f"the {each} words from w[{each} * i], lowest first" if each > 1 else "w[i]"
+    return [
+        f"A field element. The coefficient of x^i is {place}.",
+        f"Each is below {field.prime}: every function needs that, and keeps it so.",
+    ]
+
+
 def _describe_curve(curve: Curve) -> list[str]:
-    lines = ["y^2 + xy = x^3 + ax^2 + b, with a base point G of prime order n:"]
+    field = curve.field
+    equation = (
+        "y^2 + xy = x^3 + ax^2 + b" if isinstance(field, BinaryField) else "y^2 = x^3 + ax + b"
+    )
+    lines = [f"{equation}, with a base point G of prime order n:"]
     values = {"a": curve.a, "b": curve.b, "Gx": curve.gx, "Gy": curve.gy, "n": curve.order}
     for name, value in values.items():
+        if name != "n" and not isinstance(field, BinaryField):
+            lead = f"  {name:<2} = "
+            text = oef.format_element(value, field)
+            lines += textwrap.wrap(
+                text, len(lead) + _DIGITS_PER_LINE, initial_indent=lead, subsequent_indent=" " * 7
+            )
+            continue
         digits = f"{value:x}"
         for start in range(0, len(digits), _DIGITS_PER_LINE):
             lead = " " * 9 if start else f"  {name:<2} = {'0x' if value > 1 else ''}"
@@ -92,6 +129,8 @@ def _describe_timing(kernel: Kernel) -> list[str]:
     multiplier = (
         "An integer multiply is taken to last the same time for all operands."
         if options.may_multiply(kernel)
+        else "No integer multiply that may finish early sees one."
+        if not isinstance(kernel.field, BinaryField)
         else "No integer multiply sees one."
     )
     return wrap(

@@ -24,8 +24,7 @@ class Meter:
     def __init__(self, kernel: Kernel, backend: Backend) -> None:
         self._backend = backend
         self._compiler = estimates.compiler_for(kernel.target)
-        machine = backend.machine
-        self._element_bytes = machine.words(kernel.field.degree) * machine.word // 8
+        self._element_bytes = backend.machine.element_bytes(kernel.field)
         self._cost = cache(backend.cost)
         self._calls = cache(
             lambda f: [op.callee.name for op, _ in walk(f.body) if isinstance(op, Call)]

@@ -4,6 +4,15 @@ from dataclasses import dataclass
 
 from curvesmith.generator.extensions.recognise import Match
 from curvesmith.generator.ir.primitives import Primitive
+from curvesmith.model import ExtensionField, FiniteField
+
+
+@dataclass(frozen=True)
+class Integers:
+    """What C may do with its integer types on one target."""
+
+    narrowest: int  # the bits of the shortest type that is worth computing in
+    widest_product: int  # the bits of the longest product that may see a secret; 0 if none may
 
 
 @dataclass(frozen=True)
@@ -22,6 +31,10 @@ class Machine:
     is_compiled: bool = False
     # Of an integer multiply that gives the whole product. C99 has none wider than this.
     widest_factor: int = 32
+    # The bits of the longest integer, where an accumulator sets a limit.
+    widest_number: int | None = None
+    # Where integers are held in C's own types rather than in words.
+    integers: Integers | None = None
     # The added opcodes that the back end can emit, one for each primitive.
     matches: tuple[Match, ...] = ()
 
@@ -42,3 +55,12 @@ class Machine:
 
     def words(self, bits: int) -> int:
         return -(-bits // self.word)
+
+    def element_words(self, field: FiniteField) -> int:
+        if isinstance(field, ExtensionField):
+            return field.degree * self.words(field.prime.bit_length())
+        return self.words(field.degree)
+
+    def element_bytes(self, field: FiniteField) -> int:
+        """In memory, which may be more than its encoding."""
+        return self.element_words(field) * self.word // 8

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from itertools import groupby, product
 
 from curvesmith.generator import budget, pareto
-from curvesmith.generator.space import Arithmetic, Design, Plan, Space
+from curvesmith.generator.choices.arithmetic import Arithmetic
+from curvesmith.generator.space import Design, Plan, Space
 
 # The multipliers of a later tier lose more than this, so it is built only if the budgets do too.
 _NEAR_THE_FASTEST = 1.1

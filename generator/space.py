@@ -1,5 +1,6 @@
 """The designs that one kernel leaves open. Each part is built when it is first needed, and once."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -7,11 +8,14 @@ from typing import NamedTuple
 from curvesmith.generator import options
 from curvesmith.generator.algorithms.api import EXPORTS, build_routines
 from curvesmith.generator.algorithms.kernels import FieldKernels
+from curvesmith.generator.algorithms.oef.kernels import ExtensionKernels
+from curvesmith.generator.backends import mac2424
 from curvesmith.generator.backends.arm import ArmBackend
 from curvesmith.generator.backends.avr import AvrBackend
 from curvesmith.generator.backends.backend import Backend
 from curvesmith.generator.backends.c import CBackend
-from curvesmith.generator.choices import field, inversion, points
+from curvesmith.generator.choices import extension, field, inversion, points
+from curvesmith.generator.choices.arithmetic import Arithmetic
 from curvesmith.generator.choices.points import Method
 from curvesmith.generator.costs.counting import PriceList
 from curvesmith.generator.costs.model import Prices, Work
@@ -19,15 +23,8 @@ from curvesmith.generator.footprint import Footprint, Meter
 from curvesmith.generator.ir.routines import Names, Routine, Tally, tally
 from curvesmith.generator.ir.words import Function
 from curvesmith.generator.program import Program, link
-from curvesmith.model import Algorithm, Choices, Kernel
-
-
-class Arithmetic(NamedTuple):
-    """The choices that shape the field kernels."""
-
-    mul: Algorithm
-    sqr: Algorithm
-    reduce: Algorithm
+from curvesmith.model import Algorithm, BinaryField, Choices, Kernel
+from curvesmith.targets import is_mac2424
 
 
 class Plan(NamedTuple):
@@ -60,10 +57,8 @@ class Space:
         self.kernel = kernel = options.settle(kernel)
         self.names = names
         self.backend = _backend_for(kernel, names)
-        tiers = field.multipliers(kernel, self.backend.machine)
-        squarers = field.squarers(kernel, self.backend.machine)
-        rest = [(sqr, how) for sqr in squarers for how in field.reducers(kernel)]
-        self.tiers = [[Arithmetic(mul, *both) for mul in tier for both in rest] for tier in tiers]
+        tiers = field.tiers if isinstance(kernel.field, BinaryField) else extension.tiers
+        self.tiers = tiers(kernel, self.backend.machine)
         self.inverters, self.methods = inversion.inverters(kernel), points.methods(kernel)
         methods: list[Method | None] = [*self.methods] or [None]
         self.plans = [Plan(inv, method) for method in methods for inv in self.inverters]
@@ -91,7 +86,7 @@ class Space:
 
     def _design(self, arithmetic: Arithmetic, plan: Plan) -> Design:
         program = link(self._exported, self._kernels(arithmetic), self._routines(plan))
-        mul, sqr, reduce = arithmetic
+        mul, sqr, reduce, _ = arithmetic
         choices = replace(self._choices(plan), mul=mul, sqr=sqr, reduce=reduce)
         speed, size = self.speed(arithmetic, plan), self._meter.measure(program)
         return Design(arithmetic, choices, speed, program, size)
@@ -109,11 +104,17 @@ class Space:
         return tally("point_mul", self._routines(Plan(self.inverters[0], method)), ("fe_inv",))
 
     @cached_property
-    def _field_kernels(self) -> FieldKernels:
-        return FieldKernels(self.kernel.field, self.backend.machine)
+    def _field_kernels(self) -> FieldKernels | ExtensionKernels:
+        if isinstance(self.kernel.field, BinaryField):
+            return FieldKernels(self.kernel.field, self.backend.machine)
+        return ExtensionKernels(self.kernel.field, self.kernel.curve, self.backend.machine)
 
-    def _build_kernels(self, arithmetic: Arithmetic) -> dict[str, Function]:
-        return self._field_kernels.get(*arithmetic)
+    def _build_kernels(self, arithmetic: Arithmetic) -> Mapping[str, Function]:
+        mul, sqr, reduce, loops = arithmetic
+        if isinstance(kernels := self._field_kernels, ExtensionKernels):
+            return kernels.get(mul, reduce, loops)
+        assert sqr is not None
+        return kernels.get(mul, sqr, reduce)
 
     def _build_routines(self, plan: Plan) -> dict[str, Routine]:
         kernel = replace(self.kernel, choices=self._choices(plan))
@@ -127,6 +128,9 @@ class Space:
 
 
 def _backend_for(kernel: Kernel, names: Names) -> Backend:
+    if is_mac2424(kernel.target):
+        mac2424.check(kernel)
+        return mac2424.Mac2424Backend(kernel.target)
     choices, may_multiply = kernel.choices, options.may_multiply(kernel)
     if choices.language == "asm" and kernel.target.isa != "avr":
         return ArmBackend(kernel.target, names, may_multiply)

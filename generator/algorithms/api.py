@@ -4,6 +4,8 @@ from functools import cache
 
 from curvesmith.generator.algorithms import encoding, invert, ladder, scalars, validate
 from curvesmith.generator.algorithms.formulas import Coefficients, sqrt_b
+from curvesmith.generator.algorithms.oef import bailey_paar, lim_hwang
+from curvesmith.generator.algorithms.oef import encoding as oef_encoding
 from curvesmith.generator.ir.routines import (
     Assign,
     Clear,
@@ -15,7 +17,7 @@ from curvesmith.generator.ir.routines import (
     invoke,
 )
 from curvesmith.generator.machine import Machine
-from curvesmith.model import Algorithm, Curve, Kernel
+from curvesmith.model import Algorithm, Curve, ExtensionField, Kernel, extension
 
 EXPORTS = {
     "field": ("fe_from_bytes", "fe_to_bytes", "fe_add", "fe_sub", "fe_mul", "fe_sqr", "fe_inv"),
@@ -24,18 +26,43 @@ EXPORTS = {
 
 
 def build_routines(kernel: Kernel, names: Names, machine: Machine) -> dict[str, Routine]:
+    field = kernel.field
+    if isinstance(field, ExtensionField):
+        return {routine.name: routine for routine in _extension_routines(kernel, names, machine)}
     routines = [
-        encoding.from_bytes(names, kernel.field, machine),
-        encoding.to_bytes(names, kernel.field, machine),
+        encoding.from_bytes(names, field, machine),
+        encoding.to_bytes(names, field, machine),
         *invert.routines(kernel, names, machine),
     ]
     if kernel.curve:
         coordinates = kernel.choices.coordinates or Algorithm("lopez_dahab")
         scalar = kernel.choices.scalar or Algorithm("ladder")
         routines += _curve_routines(kernel.curve, names, machine)
-        size = machine.words(kernel.field.degree) * machine.word // 8
+        size = machine.element_bytes(field)
         routines += scalars.routines(names, kernel.curve, coordinates.name, scalar, size)
     return {routine.name: routine for routine in routines}
+
+
+def _extension_routines(kernel: Kernel, names: Names, machine: Machine) -> list[Routine]:
+    field = extension(kernel.field)
+    is_euclid = kernel.choices.inv == Algorithm("im")
+    routines = [
+        oef_encoding.from_bytes(names, field, machine),
+        oef_encoding.to_bytes(names, field, machine),
+        *oef_encoding.constants(names, field, kernel.curve, machine),
+        bailey_paar.subfield_inverse(names, field),
+        *(
+            lim_hwang.routines(names, field, machine)
+            if is_euclid
+            else [bailey_paar.inverse(names, field)]
+        ),
+    ]
+    if kernel.curve and "point" in (kernel.choices.api or ()):
+        from curvesmith.generator.algorithms.oef import points
+
+        routines += points.routines(kernel, names, machine)
+        routines += [_point_check(names), _point_mul(names), _public_key(names)]
+    return routines
 
 
 @cache

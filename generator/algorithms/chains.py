@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 
 Chain = tuple[int, ...]
 
@@ -47,3 +48,36 @@ def _chains(n: int, start: Chain, steps: int) -> Iterator[Chain]:
             break
         if value < n:
             yield from _chains(n, (*start, value), steps - 1)
+
+
+def short_chain(n: int) -> list[tuple[int, int]]:
+    """The sums of a short chain to an n that is too large to search for.
+
+    Windows of n's bits are added from a small set: the odd numbers up to some bound, or the runs
+    of ones on the way to the run that n begins with.
+    """
+    bits = f"{n:b}"
+    runs: list[tuple[int, int]] = []
+    for last, k in pairwise(addition_chain(len(bits) - len(bits.lstrip("1")))):
+        run, other = (1 << last) - 1, (1 << k - last) - 1
+        runs += [(run << i, run << i) for i in range(k - last)] + [(run << k - last, other)]
+    odd = ([(1, 1), *((k, 2) for k in range(1, top, 2))] for top in range(1, 16, 2))
+    return min((_by_windows(n, start) for start in (runs, *odd)), key=len)
+
+
+def _by_windows(n: int, start: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    sums = {i + j: (i, j) for i, j in start}
+    windows = sorted((f"{k:b}" for k in (1, *sums) if k % 2), key=len, reverse=True)
+    value, rest = 0, f"{n:b}"
+    while rest:
+        window = next((w for w in windows if rest.startswith(w)), "0")
+        for _ in window if value else ():
+            sums.setdefault(2 * value, (value, value))
+            value *= 2
+        if value and window != "0":
+            sums.setdefault(value + int(window, 2), (value, int(window, 2)))
+        value, rest = value + int(window, 2), rest[len(window) :]
+    wanted = {n}
+    for total in reversed(sums):
+        wanted.update(sums[total] if total in wanted else ())
+    return [terms for total, terms in sums.items() if total in wanted]

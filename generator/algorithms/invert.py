@@ -12,15 +12,15 @@ from curvesmith.generator.ir.formula import Formula
 from curvesmith.generator.ir.routines import For, Names, Parameter, Routine, Statement, invoke
 from curvesmith.generator.machine import Machine
 from curvesmith.generator.passes.temporaries import lower_formula
-from curvesmith.model import BinaryField, Kernel
+from curvesmith.model import BinaryField, Kernel, binary
 
 
 def routines(kernel: Kernel, names: Names, machine: Machine) -> list[Routine]:
     """`fe_inv` as the kernel chose it, and the routines under it."""
-    chosen = kernel.choices.inv
+    chosen, field = kernel.choices.inv, binary(kernel.field)
     if chosen is None or chosen.name == "itoh_tsujii":
-        return [repeated_square(names), itoh_tsujii(names, kernel.field)]
-    return [repeated_square(names), *Euclid(names, kernel.field, machine).routines(chosen.name)]
+        return [repeated_square(names), itoh_tsujii(names, field)]
+    return [repeated_square(names), *Euclid(names, field, machine).routines(chosen.name)]
 
 
 def itoh_tsujii(names: Names, field: BinaryField) -> Routine:

@@ -17,9 +17,9 @@ def kernels(machine: Machine, field: BinaryField) -> list[Function]:
         addition,
         add_three(machine, field),
         subtract(machine, field, addition),
-        conditional_swap(machine, field),
-        conditional_move(machine, field),
-        is_zero(machine, field),
+        conditional_swap(machine, field.degree),
+        conditional_move(machine, field.degree),
+        is_zero(machine, field.degree),
         trace(machine, field),
         *rows.kernels(machine),
     ]
@@ -57,11 +57,11 @@ def subtract(machine: Machine, field: BinaryField, adder: Function) -> Function:
     return code.function
 
 
-def conditional_swap(machine: Machine, field: BinaryField) -> Function:
+def conditional_swap(machine: Machine, bits: int, *, rolled: bool = False) -> Function:
     code = Builder(machine, "fe_cswap", "swaps a and b if bit is 1, and not if it is 0")
-    a, b = (code.element(name, field.degree, writable=True) for name in "ab")
+    a, b = (code.element(name, bits, writable=True) for name in "ab")
     mask = _mask(code)
-    for i in code.loop(a.words):
+    for i in code.loop(a.words, rolled=rolled):
         left, right = code.named(code.load(a, i), "left"), code.named(code.load(b, i), "right")
         change = code.named(code.and_(code.xor(left, right), mask), "change")
         code.store(a, i, code.xor(left, change))
@@ -69,20 +69,20 @@ def conditional_swap(machine: Machine, field: BinaryField) -> Function:
     return code.function
 
 
-def conditional_move(machine: Machine, field: BinaryField) -> Function:
+def conditional_move(machine: Machine, bits: int, *, rolled: bool = False) -> Function:
     code = Builder(machine, "fe_cmov", "r = a if bit is 1; r stays if it is 0")
-    r, a = code.element("r", field.degree, writable=True), code.element("a", field.degree)
+    r, a = code.element("r", bits, writable=True), code.element("a", bits)
     mask = _mask(code)
-    for i in code.loop(r.words):
+    for i in code.loop(r.words, rolled=rolled):
         old = code.named(code.load(r, i), "old")
         code.store(r, i, code.xor(old, code.and_(code.xor(code.load(a, i), old), mask)))
     return code.function
 
 
-def is_zero(machine: Machine, field: BinaryField) -> Function:
+def is_zero(machine: Machine, length: int) -> Function:
     code = Builder(machine, "fe_is_zero", "1 if a is zero, and otherwise 0")
     bits: Operand = 0
-    for word in code.load_all(code.element("a", field.degree)):
+    for word in code.load_all(code.element("a", length)):
         bits = code.named(code.or_(bits, word), "bits")
     for distance in _halvings(bits):
         bits = code.named(code.or_(bits, code.shr(bits, distance)), "bits")

@@ -1,4 +1,4 @@
-"""The candidates for `mul`, `sqr` and `reduce`."""
+"""The candidates for `mul`, `sqr` and `reduce` on a binary field."""
 
 from collections.abc import Iterator
 
@@ -6,6 +6,7 @@ from curvesmith.errors import Diagnostic, InputError
 from curvesmith.generator.algorithms import carryless
 from curvesmith.generator.algorithms.multiply import deepest_split
 from curvesmith.generator.algorithms.reduce import folds_cheaply
+from curvesmith.generator.choices.arithmetic import Arithmetic
 from curvesmith.generator.machine import Machine
 from curvesmith.generator.options import (
     may_index,
@@ -14,7 +15,7 @@ from curvesmith.generator.options import (
     needs_variable_time,
     place_of,
 )
-from curvesmith.model import Algorithm, Kernel
+from curvesmith.model import Algorithm, Kernel, binary
 
 _AUTO_WINDOWS = (4, 3, 5, 2)
 _FASTEST_IN_ASSEMBLY = Algorithm("comb", (("window", 4),))
@@ -22,6 +23,12 @@ _DEEPEST = 6
 # `auto` does not halve operands to below this many bits, or to below one word.
 _SHORTEST_PIECE = 64
 _CLMUL = Algorithm("clmul")
+
+
+def tiers(kernel: Kernel, machine: Machine) -> list[list[Arithmetic]]:
+    muls = multipliers(kernel, machine)
+    rest = [(sqr, how) for sqr in squarers(kernel, machine) for how in reducers(kernel)]
+    return [[Arithmetic(mul, *both) for mul in tier for both in rest] for tier in muls]
 
 
 def multipliers(kernel: Kernel, machine: Machine) -> list[list[Algorithm]]:
@@ -63,7 +70,7 @@ def reducers(kernel: Kernel) -> list[Algorithm]:
     """`word` is smaller than `fixed`, and can be faster where that needs a multiplier."""
     if kernel.choices.reduce:
         return [kernel.choices.reduce]
-    if folds_cheaply(kernel.field, _word(kernel)) and not _has_budget(kernel):
+    if folds_cheaply(binary(kernel.field), _word(kernel)) and not _has_budget(kernel):
         return [Algorithm("fixed")]
     return [Algorithm("fixed"), Algorithm("word")]
 

@@ -1,17 +1,19 @@
 """The candidates for `inv`."""
 
 from curvesmith.generator.options import needs_variable_time
-from curvesmith.model import Algorithm, Kernel
+from curvesmith.model import Algorithm, BinaryField, Kernel
 
-_CONSTANT_TIME = Algorithm("itoh_tsujii")
-_FASTEST_EUCLID = Algorithm("eea_opt")
+# The one that takes constant time, and the fastest of Euclid's kind.
+_BINARY = Algorithm("itoh_tsujii"), Algorithm("eea_opt")
+_EXTENSION = Algorithm("bp"), Algorithm("im")
 
 
 def inverters(kernel: Kernel) -> list[Algorithm]:
     asked, is_variable = kernel.choices.inv, kernel.choices.timing == "variable"
+    constant_time, euclid = _BINARY if isinstance(kernel.field, BinaryField) else _EXTENSION
     if asked is None:
-        return [_CONSTANT_TIME, *[_FASTEST_EUCLID] * is_variable]
-    if asked != _CONSTANT_TIME and not is_variable:
+        return [constant_time, *[euclid] * is_variable]
+    if asked != constant_time and not is_variable:
         cause = "its steps depend on the element that it inverts"
-        raise needs_variable_time(kernel, "inv", cause, "`inv = itoh_tsujii`")
+        raise needs_variable_time(kernel, "inv", cause, f"`inv = {constant_time}`")
     return [asked]

@@ -45,6 +45,7 @@ class Carried:
 
     name: str
     value: Operand
+    bits: int | None = None  # if it is not as wide as a word
 
 
 class Builder:
@@ -120,7 +121,8 @@ class Builder:
             return
 
         def renew() -> tuple[Value, ...]:
-            values = tuple(Value(self.word, ones(self.word), word.name) for word in carrying)
+            widths = [(word.bits or self.word, word.name) for word in carrying]
+            values = tuple(Value(bits, ones(bits), name) for bits, name in widths)
             for word, value in zip(carrying, values, strict=True):
                 word.value = value
             return values
@@ -188,7 +190,7 @@ class Builder:
         self._emit(Lookup((result,), (index,), table))
         return result
 
-    # OnNumbers
+    # Arithmetic
 
     def xor(self, first: Operand, *rest: Operand) -> Operand:
         for operand in rest:
@@ -201,8 +203,12 @@ class Builder:
     def or_(self, a: Operand, b: Operand) -> Operand:
         return self._compute(Opcode.OR, a, b)
 
-    def sub(self, a: Operand, b: Operand) -> Operand:
-        return self._compute(Opcode.SUB, a, b)
+    def add(self, a: Operand, b: Operand, bits: int) -> Operand:
+        """One of them has that many bits, and the other no more."""
+        return self._compute(Opcode.ADD, a, b, bits)
+
+    def sub(self, a: Operand, b: Operand, bits: int | None = None) -> Operand:
+        return self._compute(Opcode.SUB, a, b, bits)
 
     def shl(self, a: Operand, amount: int) -> Operand:
         return self._compute(Opcode.SHL, a, amount)
@@ -235,8 +241,8 @@ class Builder:
         """All ones for 1, and zero for 0."""
         return self._compute(Opcode.NEG, bit, 0)
 
-    def mul(self, a: Operand, b: Operand) -> Operand:
-        return self._compute(Opcode.MUL, a, b, 2 * self._width(a, b))
+    def mul(self, a: Operand, b: Operand, bits: int | None = None) -> Operand:
+        return self._compute(Opcode.MUL, a, b, bits or 2 * self._width(a, b))
 
     def resize(self, a: Operand, bits: int) -> Operand:
         return self._compute(Opcode.RESIZE, a, 0, bits)

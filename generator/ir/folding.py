@@ -35,6 +35,8 @@ def possible_result(opcode: Opcode, a: Operand, b: Operand, bits: int) -> int:
             return int(left > 0)
         case Opcode.NEG:
             return ones(bits) if left else 0
+        case Opcode.ADD:
+            return ones(min(bits, (left + right).bit_length()))
         case Opcode.SUB:
             return ones(bits)
         case Opcode.MUL:
@@ -71,6 +73,8 @@ def _evaluate(opcode: Opcode, a: int, b: int, bits: int) -> int:
             return a ^ b
         case Opcode.NEG:
             return -a & ones(bits)
+        case Opcode.ADD:
+            return a + b & ones(bits)
         case Opcode.SUB:
             return a - b & ones(bits)
         case Opcode.MUL:

@@ -3,9 +3,10 @@
 The bounds decide how many words a result has, so nothing overflows and no zero word is computed.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from curvesmith.generator.ir.builder import Builder
+from curvesmith.generator.ir.builder import Builder, Carried
 from curvesmith.generator.ir.folding import ones
 from curvesmith.generator.ir.words import (
     Add,
@@ -57,6 +58,24 @@ class Numbers:
             return ZERO
         return Number(tuple(self.code.bounded(a.words, limit.bit_length())), limit)
 
+    def named(self, a: Number, name: str) -> Number:
+        for word in a.words:
+            self.code.named(word, name)
+        return a
+
+    def sum_up(self, turns: int, most: int, add_term: Callable[[Number, Index], Number]) -> Number:
+        """Adds up terms of at most `most` each, in a rolled loop."""
+        if turns < 2:
+            return add_term(ZERO, 0) if turns else ZERO
+        widths = self._widths(turns * most)
+        carried = [Carried("sum", 0, bits) for bits in widths]
+        for i in self.code.loop(turns, rolled=True, carrying=carried):
+            so_far = Number(tuple(word.value for word in carried), turns * most)
+            total = add_term(self.bounded(so_far, (turns - 1) * most), i)
+            for word, value in zip(carried, total.words, strict=True):
+                word.value = value
+        return self.bounded(Number(tuple(w.value for w in carried), turns * most), turns * most)
+
     def add(self, a: Number, b: Number) -> Number:
         if not (a.limit and b.limit):
             return a if a.limit else b
@@ -83,7 +102,19 @@ class Numbers:
             return c
         return self._operate(MultiplyAdd, (c, a, b), c.limit + a.limit * b.limit)
 
+    def times(self, a: Number, factor: int, plus: Number = ZERO) -> Number:
+        """plus + a * factor."""
+        if factor == 2 and not (plus.limit or self.code.machine.is_compiled):
+            return self.add(a, a)
+        shift = factor.bit_length() - 1
+        is_cheap = self.code.machine.carry_chain is None or shift % self.word < 2
+        if factor.bit_count() == 1 and is_cheap:
+            return self.add(plus, self.shift_left(a, shift))
+        return self.multiply_add(plus, a, self.constant(factor))
+
     def shift_left(self, a: Number, amount: int) -> Number:
+        if not (a.limit and amount):
+            return a
         whole, rest = divmod(amount, self.word)
         words = (*[0] * whole, *self.code.shift(a.words, rest))
         return self.bounded(Number(words, a.limit << amount), a.limit << amount)
@@ -98,6 +129,10 @@ class Numbers:
             low += (self.code.and_(high[0], ones(rest)),)
             high = tuple(self.code.shift(high, self.word - rest)[1:])
         return Number(low, ones(bits)), self.bounded(Number(high, a.limit >> bits), a.limit >> bits)
+
+    def _widths(self, limit: int) -> list[int]:
+        """The bits of each value that holds a part of such a number."""
+        return [self.word] * self.length(limit)
 
     def _operate(self, kind: type[OnNumbers], numbers: tuple[Number, ...], limit: int) -> Number:
         words = self.code.arithmetic(kind, [(n.words, n.limit) for n in numbers], limit)

@@ -103,8 +103,9 @@ class Opcode(Enum):
     TOP_BIT = auto()  # the index of the top set bit, and 0 for 0; a byte
     ABOVE = auto()  # 1 if the first is the greater, and otherwise 0; a byte
     NEG = auto()
+    ADD = auto()  # only where integers are held in C's own types
     SUB = auto()
-    MUL = auto()  # the integer product, at twice the width
+    MUL = auto()  # the integer product, at twice the width unless C's own types hold it
     RESIZE = auto()  # truncate, or extend with zeros
 
 
@@ -261,6 +262,7 @@ class Function:
     scalars: list[Value] = field(default_factory=list)
     locals: list[Array] = field(default_factory=list)
     body: list[Op] = field(default_factory=list)
+    is_primitive: bool = False  # it stands for an instruction, and a back end supplies its text
 
     @property
     def returned_bits(self) -> int | None:

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 
 from curvesmith.generator.backends.backend import Cost, render
 from curvesmith.generator.backends.c import estimates
+from curvesmith.generator.ir.native_numbers import WIDEST_NUMBER
+from curvesmith.generator.ir.routines import Names
 from curvesmith.generator.ir.words import Function, Op, Table
-from curvesmith.generator.machine import Machine
+from curvesmith.generator.machine import Integers, Machine
 from curvesmith.generator.passes import dead_code, expansion, scheduler
 from curvesmith.generator.program import Program
 from curvesmith.isa import arm
@@ -26,6 +28,8 @@ class CBackend:
             is_compiled=True,
             # A wider one would call the library's long multiply, which branches on its operands.
             widest_factor=arm.widest_factor(target.isa),
+            widest_number=WIDEST_NUMBER,
+            integers=Integers(16 if is_small else 32, _widest_product(target, may_multiply)),
         )
         self._compiler = estimates.compiler_for(target)
         self._bodies: dict[Function, list[Op]] = {}
@@ -40,6 +44,10 @@ class CBackend:
     def cost(self, function: Function) -> Cost:
         return estimates.of_kernel(self._compiler, function, self.compile(function), self.machine)
 
+    def preamble(self, program: Program, names: Names) -> str:
+        """What the kernels need ahead of them in the source."""
+        return ""
+
     def table_size(self, table: Table) -> int:
         return len(table.entries) * table.bits // 8
 
@@ -48,3 +56,10 @@ class CBackend:
 
     def assembly(self, program: Program, context: Mapping[str, object]) -> str:
         return render("c", "no_assembly.S.j2", context)
+
+
+def _widest_product(target: Target, may_multiply: bool) -> int:
+    if not may_multiply:
+        return 32 if target.constant_time_short_multiplier else 0
+    # On these, the library's long multiply branches on its operands.
+    return 32 if target.isa in ("avr", "thumb1") else 64

@@ -24,6 +24,8 @@ _COUNTED = {
     Opcode.SHL: "shifts",
     Opcode.SHR: "shifts",
     Opcode.MUL: "multiplies",
+    Opcode.ADD: "additions",
+    Opcode.SUB: "subtractions",
 }
 
 
@@ -65,6 +67,7 @@ def source(program: Program, names: Names, backend: Backend, context: Mapping[st
     statements = (s for routine in program.routines.values() for s in routine.statements())
     contents = {
         "needs_string_h": any(isinstance(statement, Clear) for statement in statements),
+        "preamble": backend.preamble(program, names) if isinstance(backend, CBackend) else "",
         "types": routine_printer.print_types(program.routines.values(), names),
         "prototypes": prototypes,
         "constants": constants,
@@ -96,6 +99,8 @@ def _kernel_comment(function: Function, body: list[Op], names: Names, word: int)
     for op, times in walk(body):
         if isinstance(op, Compute) and op.opcode in _COUNTED:
             counts[_COUNTED[op.opcode]] += times
+        elif isinstance(op, Call) and op.callee.is_primitive:
+            counts[op.callee.name] += times
         elif isinstance(op, Lookup | Call):
             counts["calls" if isinstance(op, Call) else "look-ups"] += times
     operations = ", ".join(f"{kind} {n}" for kind, n in counts.most_common())

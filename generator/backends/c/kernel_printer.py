@@ -41,8 +41,11 @@ _OPERATORS = {
     Opcode.SHL_BY: "<<",
     Opcode.SHR_BY: ">>",
     Opcode.ABOVE: ">",
+    Opcode.ADD: "+",
+    Opcode.SUB: "-",
 }
 _ASSOCIATIVE = (Opcode.XOR, Opcode.AND, Opcode.OR)
+_ADDITIVE = (Opcode.ADD, Opcode.SUB)
 INDENT = "    "
 
 
@@ -197,6 +200,9 @@ class _Printer:
                 operator = _OPERATORS[op.opcode]
                 spell = self._bare if len(others) == 1 else self._enclosed
                 return f"{target} {operator}= {f' {operator} '.join(map(spell, others))};"
+        is_sum = isinstance(op, Compute) and op.opcode in _ADDITIVE and not _is_cast(op)
+        if is_sum and isinstance(op, Compute) and self._bare(op.operands[0]) == target:
+            return f"{target} {_OPERATORS[op.opcode]}= {self._bare(op.operands[1])};"
         return f"{target} = {self._expression(op)};"
 
     def _terms(self, op: Compute) -> list[Operand]:
@@ -216,7 +222,8 @@ class _Printer:
                 return f"{self._names.symbol(op.table.name)}[{self._bare(op.operands[0])}]"
             case Call():
                 pointers = map(self._pointer, op.pointers, op.callee.arrays)
-                arguments = ", ".join([*pointers, *map(self._bare, op.operands)])
+                spell = self._in_decimal if op.callee.is_primitive else self._bare
+                arguments = ", ".join([*pointers, *map(spell, op.operands)])
                 return f"{self._names.symbol(op.callee.name)}({arguments})"
         assert isinstance(op, Compute)
         if op.opcode in _ASSOCIATIVE:
@@ -229,7 +236,12 @@ class _Printer:
             case Opcode.RESIZE:
                 return cast + first
             case Opcode.MUL:
-                return f"{cast}{first} * {self._enclosed(second)}"
+                is_wide = isinstance(a := op.operands[0], Value) and a.bits == op.defined()[0].bits
+                return f"{'' if is_wide else cast}{first} * {self._enclosed(second)}"
+            case Opcode.ADD | Opcode.SUB:
+                left = self._term(op.operands[0], (Opcode.MUL, *_ADDITIVE))
+                text = f"{left} {_OPERATORS[op.opcode]} {self._term(second, (Opcode.MUL,))}"
+                return f"{cast}({text})" if _is_cast(op) else text
             case Opcode.NEG:
                 return f"{cast}(0u - {first})"
         operand = second if isinstance(second, int) else self._enclosed(second)
@@ -243,10 +255,20 @@ class _Printer:
             return self._expression(self._inlined[operand])
         return self._variable[operand]
 
+    def _in_decimal(self, operand: Operand) -> str:
+        is_short = isinstance(operand, int) and operand < 0xFFFF
+        return str(operand) if is_short else self._bare(operand)
+
     def _enclosed(self, operand: Operand) -> str:
         op = self._inlined.get(operand) if isinstance(operand, Value) else None
         is_binary = isinstance(op, Compute) and not _is_cast(op)
         return f"({self._bare(operand)})" if is_binary else self._bare(operand)
+
+    def _term(self, operand: Operand, tighter: tuple[Opcode, ...]) -> str:
+        """Of a sum. The `tighter` operations need no parentheses."""
+        op = self._inlined.get(operand) if isinstance(operand, Value) else None
+        is_tight = isinstance(op, Compute) and op.opcode in tighter
+        return self._bare(operand) if is_tight else self._enclosed(operand)
 
     def _cell(self, cell: Cell) -> str:
         if not cell.array.rows:
@@ -271,8 +293,9 @@ def _names_like(stem: str) -> Iterator[str]:
 
 
 def _is_cast(op: Compute) -> bool:
-    # A narrow word is promoted to int, so a left shift keeps bits that must be cut off.
-    is_promoted = op.opcode in (Opcode.SHL, Opcode.SHL_BY) and op.defined()[0].bits < 32
+    # A narrow word is promoted to int, so a left shift or a sum keeps bits that must be cut off.
+    may_grow = op.opcode in (Opcode.SHL, Opcode.SHL_BY, *_ADDITIVE)
+    is_promoted = may_grow and op.defined()[0].bits < 32
     return is_promoted or op.opcode in (Opcode.RESIZE, Opcode.NEG)
 
 
