@@ -1,26 +1,32 @@
 """Formulas on the curve y^2 + xy = x^3 + ax^2 + b. A point (X : Z) has the affine x = X / Z."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from curvesmith.algebra import gf2
 from curvesmith.generator.ir.formula import Element, Formula
-from curvesmith.model import Curve
+from curvesmith.model import BinaryField, Curve, binary
 
 
 @dataclass(frozen=True)
 class Coefficients:
+    """Of a curve of either family."""
+
+    curve: Curve
     a: Element
     b: Element
-    sqrt_b: Element
     one: Element
 
     @classmethod
     def of(cls, curve: Curve) -> "Coefficients":
         """The constants of a new formula."""
-        formula = Formula()
-        values = {"a": curve.a, "b": curve.b, "sqrt_b": sqrt_b(curve), "one": 1}
-        return cls(*(formula.constant("one" if v == 1 else name, v) for name, v in values.items()))
+        formula = Formula(is_binary=isinstance(curve.field, BinaryField))
+        values = {"a": curve.a, "b": curve.b, "one": 1}
+        return cls(curve, *(_constant(formula, name, value) for name, value in values.items()))
+
+    @cached_property
+    def sqrt_b(self) -> Element:
+        return _constant(self.formula, "sqrt_b", sqrt_b(self.curve))
 
     @property
     def formula(self) -> Formula:
@@ -36,9 +42,13 @@ class Coefficients:
         return self.b.value == 1
 
 
+def _constant(formula: Formula, name: str, value: int) -> Element:
+    return formula.constant("one" if value == 1 else name, value)
+
+
 @cache
 def sqrt_b(curve: Curve) -> int:
-    return gf2.square_root(curve.b, curve.field.polynomial)
+    return gf2.square_root(curve.b, binary(curve.field).polynomial)
 
 
 def residual(x: Element, y: Element, curve: Coefficients) -> Element:

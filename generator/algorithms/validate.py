@@ -1,8 +1,11 @@
 """Checks of the scalars and points that come from outside."""
 
+from collections.abc import Callable
+
 from curvesmith.generator.algorithms import formulas
 from curvesmith.generator.algorithms.formulas import Coefficients
 from curvesmith.generator.algorithms.ladder import STATE, STATE_POINTERS
+from curvesmith.generator.ir.formula import Element
 from curvesmith.generator.ir.routines import (
     Assign,
     Comment,
@@ -42,24 +45,32 @@ def scalar_check(names: Names, curve: Curve) -> Routine:
         "0 if k is in 1 .. n - 1",
         (names.bytes_in("k", "SCALAR_BYTES"),),
         body,
-        data=(_order(curve),),
+        data=(order_data(curve),),
         returns="int",
         method="Only the verdict steers a branch.",
     )
 
 
-def curve_residual(names: Names, curve: Coefficients) -> Routine:
+def curve_residual(
+    names: Names,
+    curve: Coefficients,
+    residual: Callable[[Element, Element, Coefficients], Element] = formulas.residual,
+    spelled: str = "y^2 + xy + x^3 + ax^2 + b",
+) -> Routine:
     x, y = map(curve.formula.input, "xy")
-    lowered = lower_formula({"r": formulas.residual(x, y, curve)})
+    lowered = lower_formula({"r": residual(x, y, curve)})
     parameters = names.output("r"), names.input("x"), names.input("y")
-    summary = "r = y^2 + xy + x^3 + ax^2 + b, which is 0 on the curve"
+    summary = f"r = {spelled}, which is 0 on the curve"
     return Routine("curve_residual", summary, parameters, lowered.body, lowered.temporaries)
 
 
 def point_read(names: Names, curve: Curve) -> Routine:
+    return point_read_with(names, subgroup_check(names, curve))
+
+
+def point_read_with(names: Names, subgroup: Routine | None) -> Routine:
+    """`subgroup` is None where every point of the curve has order n."""
     encoding = names.macro("ERROR_ENCODING")
-    subgroup = subgroup_check(names, curve)
-    coordinates = [parameter.name for parameter in subgroup.parameters]
     body: list[Statement] = [
         Assign("bad_x", invoke("fe_from_bytes", "x", "point + 1"), "const int"),
         Assign(
@@ -69,12 +80,16 @@ def point_read(names: Names, curve: Curve) -> Routine:
         ),
         If("point[0] != 0x04 || bad_x != 0 || bad_y != 0", [Return(encoding)], chance=0),
         invoke("curve_residual", "&residual", "x", "y"),
-        _flag("on_curve", invoke("fe_is_zero", "&residual")),
+        flag("on_curve", invoke("fe_is_zero", "&residual")),
         If("on_curve == 0", [Return(names.macro("ERROR_NOT_ON_CURVE"))], chance=0),
-        _flag("in_subgroup", invoke(subgroup.name, *coordinates)),
-        If("in_subgroup == 0", [Return(names.macro("ERROR_NOT_IN_SUBGROUP"))], chance=0),
-        Return("0"),
     ]
+    if subgroup:
+        coordinates = [parameter.name for parameter in subgroup.parameters]
+        body += [
+            flag("in_subgroup", invoke(subgroup.name, *coordinates)),
+            If("in_subgroup == 0", [Return(names.macro("ERROR_NOT_IN_SUBGROUP"))], chance=0),
+        ]
+    body.append(Return("0"))
     parameters = names.output("x"), names.output("y"), names.bytes_in("point", "POINT_BYTES")
     summary = "(x, y) = the point of order n that these bytes encode; 0 if there is one"
     return Routine("point_read", summary, parameters, body, ("residual",), returns="int")
@@ -92,12 +107,12 @@ def subgroup_check(names: Names, curve: Curve) -> Routine:
 
 def _by_one_trace(names: Names) -> Routine:
     method = "With cofactor 2 the subgroup is the doubles: the points with Tr(x) = Tr(a) = 1."
-    body: list[Statement] = [_flag("trace", invoke("fe_trace", "x")), Return("trace")]
-    return _subgroup_routine(names, "x", body, method)
+    body: list[Statement] = [flag("trace", invoke("fe_trace", "x")), Return("trace")]
+    return subgroup_routine(names, "x", body, method)
 
 
 def _by_halving(names: Names, curve: Curve) -> Routine:
-    body: list[Statement] = [_flag("not_double", invoke("fe_trace", "x"))]
+    body: list[Statement] = [flag("not_double", invoke("fe_trace", "x"))]
     target = "&t" if curve.a else "x"
     if curve.a:
         body += [invoke("load_a", "&t"), invoke("fe_add", "&t", "&t", "x")]
@@ -112,29 +127,29 @@ def _by_halving(names: Names, curve: Curve) -> Routine:
         Comment("a half of the point has an x with the trace of y + x slope"),
         invoke("fe_mul", "&slope", "&slope", "x"),
         invoke("fe_add", "&slope", "&slope", "y"),
-        _flag("half_not_double", invoke("fe_trace", "&slope")),
+        flag("half_not_double", invoke("fe_trace", "&slope")),
         Return("(uint8_t)((not_double | half_not_double) ^ 1u)"),
     ]
     method = (
         "With cofactor 4 the subgroup is the points that can be halved twice. "
         "A point can be halved if Tr(x) = Tr(a) = 0."
     )
-    return _subgroup_routine(names, "xy", body, method, ("slope", "t") if curve.a else ("slope",))
+    return subgroup_routine(names, "xy", body, method, ("slope", "t") if curve.a else ("slope",))
 
 
 def _by_order(names: Names, curve: Curve) -> Routine:
     body: list[Statement] = [
         Comment("x = 0 is the point of order 2, on which the ladder fails"),
-        _flag("has_order_2", invoke("fe_is_zero", "x")),
+        flag("has_order_2", invoke("fe_is_zero", "x")),
         If("has_order_2 != 0", [Return("0")], chance=0),
         invoke("ladder", *STATE_POINTERS, "x", names.symbol("order")),
-        _flag("is_infinity", invoke("fe_is_zero", "&z1")),
+        flag("is_infinity", invoke("fe_is_zero", "&z1")),
         Return("is_infinity"),
     ]
-    return _subgroup_routine(names, "x", body, "Multiplies by n.", STATE, (_order(curve),))
+    return subgroup_routine(names, "x", body, "Multiplies by n.", STATE, (order_data(curve),))
 
 
-def _subgroup_routine(
+def subgroup_routine(
     names: Names,
     coordinates: str,
     body: list[Statement],
@@ -147,10 +162,10 @@ def _subgroup_routine(
     return Routine("in_subgroup", summary, parameters, body, elements, data, "uint8_t", method)
 
 
-def _flag(name: str, call: Invoke) -> Assign:
+def flag(name: str, call: Invoke) -> Assign:
     return Assign(name, call, "const uint8_t")
 
 
-def _order(curve: Curve) -> Data:
+def order_data(curve: Curve) -> Data:
     items = tuple(curve.order.to_bytes(curve.scalar_bytes))
     return Data("order", "n, the order of G, big-endian.", items)

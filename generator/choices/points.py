@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 from curvesmith.errors import Diagnostic, InputError
+from curvesmith.generator.algorithms.scalars.regular import widest_window
 from curvesmith.generator.options import needs_variable_time, place_of
-from curvesmith.keys import CHOICE_KEYS
+from curvesmith.keys import CHOICE_KEYS, Family, family_of
 from curvesmith.model import Algorithm, Curve, Kernel
 
 _LADDER = Algorithm("ladder")
 _AFFINE = Algorithm("affine")
+_NARROWEST = 2  # of the windows
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,8 @@ def methods(kernel: Kernel) -> list[Method]:
     if kernel.curve is None or "point" not in (choices.api or ("point",)):
         return []
     _check(kernel, kernel.curve)
-    systems = [Algorithm(value.name) for value in CHOICE_KEYS["coordinates"].values]
+    family = family_of(kernel.field)
+    systems = [Algorithm(value.name) for value in CHOICE_KEYS["coordinates"].of(family).values]
     return [
         Method(system, scalar)
         for scalar in _scalar_methods(kernel, kernel.curve)
@@ -37,19 +40,31 @@ def methods(kernel: Kernel) -> list[Method]:
 
 def _scalar_methods(kernel: Kernel, curve: Curve) -> list[Algorithm]:
     asked = kernel.choices.scalar
-    if kernel.choices.timing != "variable":
-        return [_LADDER]
     if asked and asked.parameters:
         return [asked]
     found = []
-    for value in CHOICE_KEYS["scalar"].values:
+    for value in CHOICE_KEYS["scalar"].of(family_of(curve.field)).values:
         if (asked and asked.name != value.name) or (
             value.name == "tnaf" and not _is_koblitz(curve)
         ):
             continue
         windows = [(p.name, n) for p in value.parameters for n in p.numbers or ()]
         found += [Algorithm(value.name, (w,)) for w in windows] or [Algorithm(value.name)]
-    return found
+    if kernel.choices.timing == "variable":
+        return found
+    return [scalar for scalar in found if _is_constant_time(scalar, curve)]
+
+
+def _is_constant_time(scalar: Algorithm, curve: Curve) -> bool:
+    if not _is_regular(scalar, curve):
+        return scalar == _LADDER
+    window = scalar.get("window")
+    return (window if isinstance(window, int) else _NARROWEST) <= widest_window(curve)
+
+
+def _is_regular(scalar: Algorithm, curve: Curve) -> bool:
+    """Whether it has a form whose digits are never 0."""
+    return scalar.name == "signed_window" and family_of(curve.field) is Family.OEF
 
 
 def _check(kernel: Kernel, curve: Curve) -> None:
@@ -67,9 +82,15 @@ def _check(kernel: Kernel, curve: Curve) -> None:
         cause = "the y that it saves is that of an affine addition"
         way_out = "set `coordinates = affine`, or choose `scalar = naf`"
         raise InputError(Diagnostic(message, place, cause, way_out))
-    if scalar != _LADDER and kernel.choices.timing != "variable":
-        cause = "its steps depend on the digits of the scalar"
-        raise needs_variable_time(kernel, "scalar", cause, "`scalar = ladder`")
+    if kernel.choices.timing != "variable" and not _is_constant_time(scalar, curve):
+        cause, instead = "its steps depend on the digits of the scalar", "`scalar = ladder`"
+        widest = widest_window(curve)
+        if _is_regular(scalar, curve):
+            cause = f"a window of W bits needs an order above 2^(W + 2), and n is {curve.order}"
+            instead += f" or a window of at most {widest}" * (widest >= _NARROWEST)
+        elif _is_constant_time(Algorithm("signed_window"), curve):
+            instead = f"`scalar = signed_window` or {instead}"
+        raise needs_variable_time(kernel, "scalar", cause, instead)
 
 
 def _is_koblitz(curve: Curve) -> bool:

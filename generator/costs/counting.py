@@ -6,9 +6,10 @@ from functools import cache
 
 from curvesmith.generator.backends.backend import Backend
 from curvesmith.generator.costs.model import Counts, Prices, Work
-from curvesmith.generator.ir.routines import Tally
+from curvesmith.generator.ir.routines import ADDITIONS, Tally
 from curvesmith.generator.ir.words import Call, Function, walk
 from curvesmith.model import Kernel
+from curvesmith.targets import is_mac2424
 
 _PRICED = ("fe_add", "fe_mul", "fe_sqr", "fe_inv")
 
@@ -28,12 +29,17 @@ class _Overheads:
 # eight registers are pushed and popped, and a copy is a loop of ld, st, dec and brne.
 _AVR = _Overheads(call=4, arguments=7, routine=36, statement=6, copied_byte=7)
 _HOST = _Overheads(call=1, arguments=3, routine=8, statement=1, copied_byte=0.25)
+_NONE = _Overheads(0, 0, 0, 0, 0)  # `bench` counts nothing but the primitives of the MAC2424
 
 
 def counts_of(tally: Tally) -> Counts:
     """`tally` has `fe_inv` among its leaves."""
     add, mul, sqr, inv = (tally.calls.get(name, 0) for name in _PRICED)
-    return Counts(add + 2 * tally.calls.get("fe_add3", 0), mul, sqr, inv)
+    return Counts(add + _other_additions(tally), mul, sqr, inv)
+
+
+def _other_additions(tally: Tally) -> float:
+    return sum(worth * tally.calls.get(name, 0) for name, worth in ADDITIONS.items())
 
 
 class PriceList:
@@ -42,6 +48,8 @@ class PriceList:
     def __init__(self, kernel: Kernel, backend: Backend, kernels: Mapping[str, Function]) -> None:
         self._backend, self._kernels = backend, kernels
         self._overheads = _AVR if kernel.target.isa == "avr" else _HOST
+        if is_mac2424(kernel.target):
+            self._overheads = _NONE
         machine = backend.machine
         element_bytes = machine.words(kernel.field.degree) * machine.word // 8
         self._copy = self._overheads.copied_byte * element_bytes
@@ -54,8 +62,8 @@ class PriceList:
     def work(self, tally: Tally) -> Work:
         """`tally` has `fe_inv` among its leaves."""
         others = {name: times for name, times in tally.calls.items() if name not in _PRICED}
-        # The counts take a three-operand addition for two, and it costs less.
-        counted_twice = 2 * others.get("fe_add3", 0) * self._call("fe_add")
+        # The counts take a subtraction for an addition, and so on, but each has its own price.
+        counted_twice = _other_additions(tally) * self._call("fe_add")
         return Work(counts_of(tally), self._total(tally, others) - counted_twice)
 
     def _total(self, tally: Tally, calls: Mapping[str, float]) -> float:

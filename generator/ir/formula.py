@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 @dataclass(eq=False)
 class Formula:
+    is_binary: bool = True  # of the field: whether 1 + 1 is 0
     steps: list["Element"] = field(default_factory=list)
 
     def input(self, name: str) -> "Element":
@@ -18,8 +19,9 @@ class Formula:
         for operand in operands:
             if operand.operation == "constant" and operand not in self.steps:
                 self.steps.append(operand)
+        orders = {operands} if operation == "sub" else {operands, operands[::-1]}
         for step in self.steps:
-            if (step.operation, set(step.operands), step.times) == (operation, {*operands}, times):
+            if (step.operation, step.times) == (operation, times) and step.operands in orders:
                 return step
         self.steps.append(Element(self, operation, operands, times))
         return self.steps[-1]
@@ -30,13 +32,14 @@ class Formula:
         for step in reversed(self.steps):
             if step in wanted:
                 wanted.update(step.operands)
-        return [step for step in self.steps if step in wanted]
+        unread = [v for v in outputs if v.operation == "constant" and v not in self.steps]
+        return [*(step for step in self.steps if step in wanted), *dict.fromkeys(unread)]
 
 
 @dataclass(frozen=True, eq=False)
 class Element:
     formula: Formula
-    operation: str  # input, constant, add, mul, sqr or inv
+    operation: str  # input, constant, add, sub, neg, mul, sqr or inv
     operands: tuple["Element", ...] = ()
     times: int = 1  # of a squaring
     name: str = ""
@@ -45,9 +48,27 @@ class Element:
     def __add__(self, other: "Element") -> "Element":
         if 0 in (self.value, other.value):
             return other if self.value == 0 else self
-        if self.value == other.value == 1:
+        if self.value == other.value == 1 and self.formula.is_binary:
             return self.formula.constant("zero", 0)
         return self.formula.record("add", self, other)
+
+    def __sub__(self, other: "Element") -> "Element":
+        if self.formula.is_binary or other.value == 0:
+            return self + other
+        return -other if self.value == 0 else self.formula.record("sub", self, other)
+
+    def __neg__(self) -> "Element":
+        is_own = self.formula.is_binary or self.value == 0
+        return self if is_own else self.formula.record("neg", self)
+
+    def __rmul__(self, factor: int) -> "Element":
+        """A small multiple, by doubling and adding."""
+        if factor < 1:
+            raise ValueError(f"the factor {factor} is not positive")
+        if factor == 1:
+            return self
+        half = factor // 2 * self
+        return half + half + self if factor % 2 else half + half
 
     def __mul__(self, other: "Element") -> "Element":
         if self.value == 0 or other.value == 1:

@@ -249,12 +249,14 @@ def count_calls(
 
 
 _LETTERS = {"fe_inv": "I", "fe_mul": "M", "fe_sqr": "S", "fe_add": "A"}
+# The other kernels that count as additions, and as how many.
+ADDITIONS = {"fe_add3": 2, "fe_sub": 1, "fe_neg": 1}
 
 
 def operation_count(name: str, routines: Mapping[str, Routine]) -> str:
     """Such as `5M + 4S + 3A`; empty if the routine does no field arithmetic."""
     counts = count_calls(name, routines, _LETTERS.keys() - {name})
-    counts["fe_add"] += 2 * counts["fe_add3"]
+    counts["fe_add"] += sum(worth * counts[op] for op, worth in ADDITIONS.items())
     terms = [f"{n}{letter}" for op, letter in _LETTERS.items() if (n := round(counts[op]))]
     is_mean = any(counts[op] % 1 for op in _LETTERS)
     return "about " * (is_mean and bool(terms)) + " + ".join(terms)

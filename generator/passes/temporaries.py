@@ -33,14 +33,14 @@ def lower_formula(
 
     `may_alias` names, for an output, an input that can be the same object. A guard runs as soon as
     its values are known, when outputs may already be clobbered. `fuse` allows `fe_add3`, which is
-    worth its code only in a formula that runs often.
+    worth its code only in a formula that runs often. Only binary fields have it.
     """
 
     def lower(steps: list[Step]) -> Lowered:
         return _lower(steps, outputs, scratch, may_alias or {}, guards or {})
 
     steps = _steps(outputs.values(), guards or {})
-    if fuse:
+    if fuse and next(iter(outputs.values())).formula.is_binary:
         steps = fuse_sums(steps, outputs.values(), lambda fused: len(lower(fused).temporaries))
     return lower(steps)
 

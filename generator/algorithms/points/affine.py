@@ -39,4 +39,6 @@ def _normalise(p: Point) -> Pair:
     return p.x, p.y
 
 
-SYSTEM = System("(x, y)", double, add, lambda p: p.y + p.x, _normalise, axes="xy")
+SYSTEM = System(
+    "(x, y)", double, add, lambda p: p.y + p.x, _normalise, axes="xy", double_add=double_add
+)

@@ -4,7 +4,7 @@ An affine point is one whose z is the constant 1. That folds away, so one formul
 full and the mixed addition. Each formula names its values in an order that needs few temporaries.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,6 +16,10 @@ class Point(NamedTuple):
     x: Element
     y: Element
     z: Element
+    # Some systems keep these beside the coordinates.
+    zz: Element | None = None  # z^2
+    zzz: Element | None = None  # z^3
+    azzzz: Element | None = None  # a z^4
 
     @property
     def is_affine(self) -> bool:
@@ -46,8 +50,15 @@ class System:
     double: Callable[[Point, Coefficients], Point]  # keeps a z of 0
     add: Callable[[Point, Point, Coefficients], Sum]
     negated_y: Callable[[Point], Element]
-    normalise: Callable[[Point], Pair]  # to z = 1; a z of 0 gives an x of 0
-    axes: str = "xyz"
+    normalise: Callable[[Point], Pair]  # to affine; a z of 0 gives (0, 0)
+    axes: Sequence[str] = "xyz"  # the members of `Point` that it holds
     affine_meaning: str = "(x, y)"
     from_xy: Callable[[Element, Element], Pair] = _unchanged
     to_xy: Callable[[Element, Element], Pair] = _unchanged
+    # From an affine point, with every member that the system holds.
+    lift: Callable[[Point, Coefficients], Point] = lambda p, _: p
+    # (P + Q) + P, and the difference of the x of P + Q and of P, which is 0 if that is infinite.
+    double_add: Callable[[Point, Point, Coefficients], tuple[Sum, Element]] | None = None
+    # Makes the members beyond x, y and z anew. With it, an addition never reads them, so the
+    # doubling before an addition need not write them.
+    refresh: Callable[[Point, Coefficients], Point] | None = None

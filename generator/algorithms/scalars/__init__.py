@@ -1,5 +1,6 @@
 """Scalar multiplication: each method is written once, over the functions on points."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
@@ -7,8 +8,12 @@ from curvesmith.generator.algorithms import encoding, ladder
 from curvesmith.generator.algorithms.points import SYSTEMS, group
 from curvesmith.generator.algorithms.points.layout import Layout
 from curvesmith.generator.algorithms.scalars import digits, ladders, loops, tnaf
+from curvesmith.generator.algorithms.scalars.digits import Digits
+from curvesmith.generator.algorithms.scalars.tables import Table
 from curvesmith.generator.ir.routines import Names, Routine, Statement, invoke
 from curvesmith.model import Algorithm, Curve
+
+TableOf = Callable[[Layout, Digits], Table]
 
 
 @cache
@@ -22,36 +27,42 @@ def routines(
     on_points = group.routines(layout).values()
     if scalar.name == "ladder" and layout.is_affine:
         return [*on_points, *ladders.affine(layout)]
-    return [*on_points, *_method(layout, scalar), _between_encodings(layout)]
+    return [*on_points, *multiplication(layout, scalar, Table.of), between_encodings(layout)]
 
 
-def _method(layout: Layout, scalar: Algorithm) -> list[Routine]:
-    """`point_multiply`, and the routines under it."""
-    names, curve, window = layout.names, layout.curve, scalar.get("window")
-    match scalar.name, window:
-        case "ladder", _:
+def multiplication(layout: Layout, scalar: Algorithm, table_of: TableOf) -> list[Routine]:
+    """`point_multiply`, and the routines under it. Only the ladder takes constant time."""
+    match scalar.name:
+        case "ladder":
             return [ladders.whole(layout)]
-        case "binary_rl", _:
+        case "binary_rl":
             return loops.right_to_left(layout)
+        case "naf_2qp":
+            return loops.doubling_and_adding_at_once(layout, _digits(layout, scalar))
+    return loops.left_to_right(table_of(layout, _digits(layout, scalar)))
+
+
+def _digits(layout: Layout, scalar: Algorithm) -> Digits:
+    names, curve = layout.names, layout.curve
+    match scalar.name, scalar.get("window"):
         case "binary_lr", _:
-            return loops.left_to_right(layout, digits.binary(names, curve))
+            return digits.binary(names, curve)
         case "booth", _:
-            return loops.left_to_right(layout, digits.booth(names, curve))
-        case "naf", _:
-            return loops.left_to_right(layout, digits.non_adjacent(names, curve, 2))
-        case "naf_2qp", _:
-            return loops.doubling_and_adding_at_once(layout, digits.non_adjacent(names, curve, 2))
+            return digits.booth(names, curve)
+        case "naf" | "naf_2qp", _:
+            return digits.non_adjacent(names, curve, 2)
         case "mary", int(bits):
-            return loops.left_to_right(layout, digits.fixed_window(names, curve, bits))
+            return digits.fixed_window(names, curve, bits)
         case "signed_window", int(bits):
-            # The sign is a bit more.
-            return loops.left_to_right(layout, digits.non_adjacent(names, curve, bits + 1))
+            signed = digits.non_adjacent(names, curve, bits + 1)  # the sign is a bit more
+            is_shortened = not layout.is_binary and signed.length > bits + 1
+            return digits.shortened(signed) if is_shortened else signed
         case "tnaf", int(bits):
-            return loops.left_to_right(layout, tnaf.digits(names, curve, bits))
+            return tnaf.digits(names, curve, bits)
     raise ValueError(f"`scalar = {scalar}` is not resolved")
 
 
-def _between_encodings(layout: Layout) -> Routine:
+def between_encodings(layout: Layout) -> Routine:
     body: list[Statement] = [
         invoke("affine_from_xy", "&point", "x", "y"),
         invoke("point_multiply", "&product", "k", "&point"),

@@ -1,6 +1,6 @@
 """The ways of writing a scalar in powers of 2, with digits that are odd or 0."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log2
 
 from curvesmith.generator.ir.routines import (
@@ -49,6 +49,7 @@ class Digits:
     is_stored: bool = False
     radix: str = "point_double"  # multiplies a point by the radix
     recipes: tuple[Recipe, ...] = ()  # where a digit is not that multiple of the point
+    is_shortened: bool = False  # whether it has `scalar_shorten`
 
 
 def binary(names: Names, curve: Curve) -> Digits:
@@ -71,7 +72,7 @@ def fixed_window(names: Names, curve: Curve, window: int) -> Digits:
     return Digits(
         f"Fixed windows of {window} bits. An even one adds its odd part early, which halves the "
         "table.",
-        (_bits(names, curve), _digit(names, summary, body)),
+        (scalar_bits(names, curve), _digit(names, summary, body)),
         curve.order.bit_length(),
         bits - window / 2,
         bits / window * (1 - 2**-window) + (window - 1) / (2 * window),
@@ -97,7 +98,7 @@ def booth(names: Names, curve: Curve) -> Digits:
     bits = _mean_bits(curve)
     return Digits(
         "Modified Booth recoding, which reads three bits for a digit and carries nothing.",
-        (_bits(names, curve), _digit(names, summary, body)),
+        (scalar_bits(names, curve), _digit(names, summary, body)),
         curve.order.bit_length() // 2 * 2 + 2,
         bits - 0.5,
         bits * 3 / 8 + 0.5,
@@ -129,13 +130,49 @@ def non_adjacent(names: Names, curve: Curve, width: int) -> Digits:
     form = "non-adjacent form" + f" of width {width}" * (width > 2)
     return Digits(
         f"Add or subtract, by the {form}.",
-        (_bits(names, curve), recoding(names, f"the {form} of k", length, body)),
+        (scalar_bits(names, curve), recoding(names, f"the {form} of k", length, body)),
         length,
         bits + 1 - width / 2,
         weight,
         largest=(1 << width - 1) - 1,
         is_signed=True,
         is_stored=True,
+    )
+
+
+def shortened(digits: Digits) -> Digits:
+    """Trades the doublings after a small top digit for one addition, after Cohen, Miyaji and Ono.
+
+    The digits are a non-adjacent form, so the `window` of them below the top one are 0.
+    """
+    largest, window = digits.largest, digits.largest.bit_length()
+    saved = 3 / 2 - 2 ** (1 - window)
+    lower = [Assign("top", "1", operator="-=")]
+    body: list[Statement] = [
+        Assign("top", str(digits.length - 1), "unsigned"),
+        While("digits[top] == 0", lower, digits.length - digits.significant),
+        Assign("value", "digits[top]", "int"),
+        If(f"value > {largest // 2} || top < {window}", [Return("0")], chance=0.5),
+        Assign("digits[top]", "0"),
+        While(f"value <= {largest}", [Assign("value", "2", operator="*="), *lower], saved),
+        Assign("digits[top]", f"(int8_t)(value - {largest})"),
+        Return("1"),
+    ]
+    routine = Routine(
+        "scalar_shorten",
+        f"1 if it has moved a small top digit down, and taken {largest} off it there",
+        (Parameter("int8_t ", "digits", str(digits.length)),),
+        body,
+        returns="uint8_t",
+        method="Each place that the digit moves saves a doubling.",
+    )
+    return replace(
+        digits,
+        method=f"{digits.method} A short first window is traded for an addition.",
+        routines=(*digits.routines, routine),
+        significant=digits.significant - saved,
+        weight=digits.weight + 0.5,
+        is_shortened=True,
     )
 
 
@@ -149,7 +186,7 @@ def _digit(names: Names, summary: str, body: list[Statement]) -> Routine:
     return Routine("scalar_digit", summary, parameters, body, returns="int")
 
 
-def _bits(names: Names, curve: Curve) -> Routine:
+def scalar_bits(names: Names, curve: Curve) -> Routine:
     size = curve.scalar_bytes
     upper = Assign("bits", f"(unsigned)k[{size - 2} - byte] << 8", operator="|=")
     body: list[Statement] = [

@@ -27,7 +27,7 @@ def whole(layout: Layout) -> Routine:
     body = [
         _START,
         set_infinity("r"),
-        invoke("point_from_affine", "&next", "p"),
+        layout.convert(shape, "&next", layout.affine, "p"),
         *ladder.climb(layout.curve, pairs, invoke("point_ladder_step", "r", "&next")),
     ]
     return multiplication(layout, body, ladder.describe(layout.curve), shape.local("next"))

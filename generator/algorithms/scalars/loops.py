@@ -14,16 +14,17 @@ from curvesmith.generator.ir.routines import (
 )
 
 
-def left_to_right(layout: Layout, digits: Digits) -> list[Routine]:
+def left_to_right(table: Table) -> list[Routine]:
     """Horner's rule."""
-    table = Table.of(layout, digits)
+    layout, digits = table.layout, table.digits
+    shifts, additions = _share(digits, digits.significant), _share(digits, digits.weight)
+    shift: Statement = invoke(digits.radix, "r")
+    if layout.system.refresh:
+        chance = min(additions / shifts, 1) if shifts else 0
+        shift = If("digit != 0", [invoke(layout.double_to_add, "r")], [shift], chance)
     turn = [
-        If("started != 0", [invoke(digits.radix, "r")], chance=_share(digits, digits.significant)),
-        If(
-            "digit != 0",
-            [table.add("r", "digit"), Assign("started", "1")],
-            chance=_share(digits, digits.weight),
-        ),
+        If("started != 0", [shift], chance=shifts),
+        If("digit != 0", [table.add("r", "digit"), Assign("started", "1")], chance=additions),
     ]
     adding = table.signed_addition(table.shape.add, "r = r + the point of this odd digit")
     return [adding, *_from_the_top(table, turn, Assign("started", "0", "uint8_t"))]
@@ -72,10 +73,15 @@ def _from_the_top(table: Table, turn: list[If], *before: Statement) -> list[Rout
         body.append(invoke("scalar_recode", "digits", "k"))
         read = Assign("digit", f"digits[{position}]", "const int")
     if table.length > 1:
-        routines.append(table.filling())
+        routines += table.filling()
         stack.append(table.shape.local("table", table.length))
         body.append(invoke("table_fill", "table", "r", "p"))
-    body += [set_infinity("r"), *before, For("i", digits.length, [read, *turn])]
+    body.append(set_infinity("r"))
+    if digits.is_shortened:
+        largest = f"&table[{table.length - 1}]"
+        start = table.layout.convert(table.layout.whole, "r", table.shape, largest)
+        body.append(If(invoke("scalar_shorten", "digits"), [start], chance=0.5))
+    body += [*before, For("i", digits.length, [read, *turn])]
     return [*routines, multiplication(table.layout, body, digits.method, *stack)]
 
 

@@ -66,7 +66,8 @@ class Table:
             "point_add_digit", summary, parameters, body, locals=(shape.local("opposite"),)
         )
 
-    def filling(self) -> Routine:
+    def filling(self) -> list[Routine]:
+        """`table_fill`, and the routines under it."""
         layout, shape, recipes = self.layout, self.shape, self.digits.recipes
         body = [layout.convert(shape, "&table[0]", layout.affine, "p")]
         if recipes:
@@ -76,7 +77,7 @@ class Table:
         parameters = shape.output("table"), layout.whole.output("work"), layout.affine.input("p")
         entry = "p times the digit 2i + 1" if recipes else "(2i + 1) p"
         summary = f"table[i] = {entry}, for i below {self.length}"
-        return Routine("table_fill", summary, parameters, body, method="Clobbers work.")
+        return [Routine("table_fill", summary, parameters, body, method="Clobbers work.")]
 
     def _odd_multiples(self) -> list[Statement]:
         layout, shape, whole = self.layout, self.shape, self.layout.whole

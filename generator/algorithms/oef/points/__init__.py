@@ -1,0 +1,78 @@
+"""Points on y^2 = x^3 + ax + b, under the functions and scalar loops that all curves share."""
+
+from dataclasses import replace
+from functools import cache
+
+from curvesmith.generator import options
+from curvesmith.generator.algorithms import scalars, validate
+from curvesmith.generator.algorithms.formulas import Coefficients
+from curvesmith.generator.algorithms.oef.points import (
+    affine,
+    equation,
+    jacobian,
+    precomputation,
+    projective,
+    subgroup,
+)
+from curvesmith.generator.algorithms.points import branch_free, group
+from curvesmith.generator.algorithms.points.layout import Layout
+from curvesmith.generator.algorithms.points.system import System
+from curvesmith.generator.algorithms.scalars import regular
+from curvesmith.generator.ir.routines import Names, Routine
+from curvesmith.generator.machine import Machine
+from curvesmith.model import Algorithm, Curve, Kernel, extension
+
+SYSTEMS = {
+    "affine": affine.SYSTEM,
+    "projective": projective.SYSTEM,
+    "jacobian": jacobian.SYSTEM,
+    "modified_jacobian": jacobian.MODIFIED,
+    "chudnovsky": jacobian.CHUDNOVSKY,
+    "mixed": jacobian.MIXED,
+}
+# These keep their tables in their own coordinates, and need no inversion to make them.
+_WITH_WHOLE_TABLES = ("modified_jacobian", "chudnovsky")
+
+
+def routines(kernel: Kernel, names: Names, machine: Machine) -> list[Routine]:
+    """`point_read`, `scalar_check`, `scalar_multiply`, and what they may need beyond the field."""
+    curve, field, choices = kernel.curve, extension(kernel.field), kernel.choices
+    assert curve is not None
+    coordinates = (choices.coordinates or Algorithm("jacobian")).name
+    size = field.degree * machine.words(field.prime.bit_length()) * machine.word // 8
+    layout = Layout(names, curve, _system(coordinates, curve), size)
+    has_whole_table = coordinates in _WITH_WHOLE_TABLES
+    table_of = precomputation.whole_table if has_whole_table else precomputation.affine_table
+    scalar = choices.scalar or Algorithm("ladder")
+    window = scalar.get("window")
+    if choices.timing == "variable" or not isinstance(window, int):
+        return [*_shared(layout), *scalars.multiplication(layout, scalar, table_of)]
+    table = table_of(layout, regular.odd_digits(curve, window))
+    # The compiler may multiply to find an entry.
+    may_index = options.may_index(kernel) and machine.may_multiply
+    return [
+        *_shared(layout),
+        replace(branch_free.add_distinct(layout, table.shape), types=layout.types),
+        replace(branch_free.add_complete(layout, table.shape), types=layout.types),
+        *regular.multiply(table, window, may_index),
+    ]
+
+
+def _system(coordinates: str, curve: Curve) -> System:
+    system = SYSTEMS[coordinates]
+    # Where a is 0, so is aZ^4, and there is nothing to keep.
+    return jacobian.SYSTEM if curve.a == 0 and "azzzz" in system.axes else system
+
+
+@cache
+def _shared(layout: Layout) -> list[Routine]:
+    """Those that do not depend on the scalar method."""
+    names, curve, in_subgroup = layout.names, layout.curve, subgroup.check(layout)
+    return [
+        *group.routines(layout).values(),
+        validate.scalar_check(names, curve),
+        validate.curve_residual(names, Coefficients.of(curve), equation.residual, equation.SPELLED),
+        *filter(None, [in_subgroup]),
+        validate.point_read_with(names, in_subgroup),
+        scalars.between_encodings(layout),
+    ]

@@ -1,0 +1,125 @@
+"""The functions on points for constant time: masks tell the cases apart, or the caller does."""
+
+from dataclasses import replace
+from functools import partial
+
+from curvesmith.generator.algorithms.formulas import Coefficients
+from curvesmith.generator.algorithms.points.layout import Layout, Shape
+from curvesmith.generator.algorithms.points.lowering import (
+    EVERY_CASE,
+    is_zero,
+    refreshing,
+    routine_of,
+    store,
+)
+from curvesmith.generator.algorithms.points.system import Sum
+from curvesmith.generator.ir.routines import Assign, Comment, Routine, Statement, invoke
+from curvesmith.generator.passes.temporaries import Guards, Lowered
+
+_WITHOUT_BRANCHES = f"{EVERY_CASE} No branch tells them apart."
+_ARE_FINITE = Assign(
+    "are_finite", "(uint8_t)((p_is_infinite | q_is_infinite) ^ 1u)", "const uint8_t"
+)
+
+
+def ladder_step(layout: Layout) -> Routine:
+    whole = layout.whole
+    total = _sum_and_flags(layout, whole, whole)
+    body = [
+        *total.body,
+        Comment("if either point is infinite, q becomes the other and stays so"),
+        *whole.move_if("q", "p", "q_is_infinite"),
+        _ARE_FINITE,
+        invoke("point_double", "p"),
+        Comment(
+            "the sum of equal points is the double; that of opposite ones already has "
+            f"{whole.zero_axis} = 0"
+        ),
+        Assign("are_equal", "(uint8_t)(same_x & same_y)", "const uint8_t"),
+        *whole.move_if("&sum", "p", "are_equal"),
+        *whole.move_if("q", "&sum", "are_finite"),
+    ]
+    return Routine(
+        "point_ladder_step",
+        "q = p + q, and then p = 2p",
+        (whole.output("p"), whole.output("q")),
+        body,
+        total.temporaries,
+        method=_WITHOUT_BRANCHES,
+        locals=(whole.local("sum"),),
+    )
+
+
+def add_complete(layout: Layout, second: Shape) -> Routine:
+    whole, bare = layout.whole, layout.bare
+    total = _sum_and_flags(layout, bare, second)
+    body = [
+        *total.body,
+        Comment("if either point is infinite, the sum is the other"),
+        *bare.move_if("&sum", "p", "q_is_infinite"),
+        layout.convert(whole, "p", second, "q"),
+        *bare.move_if("&sum", "p", "p_is_infinite"),
+        Comment("the sum of equal points is the double"),
+        invoke("point_double", "p"),
+        _ARE_FINITE,
+        Assign("differ", "(uint8_t)((are_finite & same_x & same_y) ^ 1u)", "const uint8_t"),
+        *bare.move_if("p", "&sum", "differ"),
+        *refreshing(layout, "p"),
+    ]
+    return Routine(
+        "point_add_complete",
+        "p = p + q",
+        (whole.output("p"), second.input("q")),
+        body,
+        total.temporaries,
+        method=_WITHOUT_BRANCHES,
+        locals=(whole.local("sum"),),
+    )
+
+
+def add_distinct(layout: Layout, second: Shape) -> Routine:
+    lowered = store(layout.bare, "p", _sum(layout, second).point, fuse=True)
+    parameters = layout.whole.output("p"), second.input("q")
+    summary = "p = p + q, where both are finite and their x differ"
+    last = refreshing(layout, "p")
+    return routine_of("point_add_distinct", summary, parameters, lowered, last=last)
+
+
+def from_affine(layout: Layout) -> Routine:
+    whole, pair = layout.whole, layout.affine
+    lowered = store(whole, "r", layout.operand(pair, Coefficients.of(layout.curve), "p"))
+    last = [
+        _flag("is_infinite", pair.marker("p")),
+        invoke("fe_cmov", whole.marker("r"), pair.marker("p"), "is_infinite"),
+    ]
+    parameters = whole.output("r"), pair.input("p")
+    return routine_of("point_from_affine", "r = p", parameters, lowered, last=last)
+
+
+def _sum(layout: Layout, second: Shape) -> Sum:
+    curve = Coefficients.of(layout.curve)
+    p, q = layout.whole.traced(curve, "p"), layout.operand(second, curve, "q")
+    return layout.system.add(p, q, curve)
+
+
+def _sum_and_flags(layout: Layout, result: Shape, second: Shape) -> Lowered:
+    """`sum` is right if p and q are finite and not equal. The flags say whether they are."""
+    total = _sum(layout, second)
+    guards: Guards = {(total.dx,): partial(_flag, "same_x"), (total.dy,): partial(_flag, "same_y")}
+    lowered = store(result, "&sum", total.point, guards, fuse=True)
+    body = [
+        _flag("p_is_infinite", layout.whole.marker("p")),
+        _flag("q_is_infinite", second.marker("q")),
+        *lowered.body,
+    ]
+    if not layout.is_affine:
+        return replace(lowered, body=body)
+    body += (
+        invoke("load_zero", "&zero"),
+        invoke("fe_cmov", result.marker("&sum"), "&zero", "same_x"),
+    )
+    return Lowered(body, (*lowered.temporaries, "zero"))
+
+
+def _flag(name: str, element: str) -> Statement:
+    return Assign(name, is_zero(element), "const uint8_t")
