@@ -15,6 +15,8 @@ BYTE = 0xFF
 MASK = "mask"  # the link that turns the carry into all ones, whatever its register held
 UNARY = ("lsl", "rol", "lsr")
 _LONGEST_PIECE = 10  # links, each with up to two registers
+# The scheduler puts off what derives from one load alone, but products must keep their order.
+_IN_ORDER = Value(8, 0)
 
 
 @dataclass(eq=False, slots=True)
@@ -26,7 +28,7 @@ class Chain(Op):
 
 @dataclass(eq=False, slots=True)
 class Product(Op):
-    """Of two bytes: the low byte, and the high."""
+    """Of its first two operands: the low byte, and the high."""
 
 
 def length_of(limit: int) -> int:
@@ -63,7 +65,7 @@ class Bytes:
         if 1 in (a, b):
             return [b if a == 1 else a, 0]
         low, high = self.fresh(min(most, BYTE)), self.fresh(most >> 8) if most > BYTE else 0
-        self.ops.append(Product((low, high), (a, b)))
+        self.ops.append(Product((low, high), (a, b, _IN_ORDER)))
         return [low, high]
 
     def masked(self, byte: Operand, mask: Value) -> Operand:

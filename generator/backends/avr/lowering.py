@@ -80,7 +80,7 @@ def _spell_out(op: OnNumbers, way: _Way) -> list[Op]:
     ]
     wanted = {i: result for i, result in enumerate(op.results) if isinstance(result, Value)}
     outcome = way(code, *numbers, max(wanted) + 1)
-    for position, result in wanted.items():
+    for position, result in reversed(wanted.items()):
         # The copy costs nothing. It follows at once, so that the byte can be stored at once.
         byte = outcome[position]
         made = (i for i, step in enumerate(code.ops) if byte and byte in step.results)

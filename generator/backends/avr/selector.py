@@ -83,7 +83,7 @@ class _Selector:
                 sources = tuple(map(self._byte, op.operands))
                 self._add(Step(Action.ADDED, written, sources, match=found))
             case Product():
-                factors = tuple(map(self._byte, op.operands))
+                factors = tuple(map(self._byte, op.operands[:2]))
                 self._add(Step(Action.PRODUCT, self._define(op.results), factors))
             case Chain():
                 self._chain(op)
