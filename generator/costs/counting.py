@@ -50,9 +50,7 @@ class PriceList:
         self._overheads = _AVR if kernel.target.isa == "avr" else _HOST
         if is_mac2424(kernel.target):
             self._overheads = _NONE
-        machine = backend.machine
-        element_bytes = machine.words(kernel.field.degree) * machine.word // 8
-        self._copy = self._overheads.copied_byte * element_bytes
+        self._copy = self._overheads.copied_byte * backend.machine.element_bytes(kernel.field)
         self._cycles = cache(self._with_callees)
 
     def prices(self, inversion: Tally) -> Prices:

@@ -39,7 +39,7 @@ class Formula:
 @dataclass(frozen=True, eq=False)
 class Element:
     formula: Formula
-    operation: str  # input, constant, add, sub, neg, mul, sqr or inv
+    operation: str  # input, constant, add, sub, neg, mul, mul_a, sqr or inv
     operands: tuple["Element", ...] = ()
     times: int = 1  # of a squaring
     name: str = ""

@@ -248,7 +248,7 @@ def count_calls(
     return tally(name, routines, leaves).calls
 
 
-_LETTERS = {"fe_inv": "I", "fe_mul": "M", "fe_sqr": "S", "fe_add": "A"}
+_LETTERS = {"fe_inv": "I", "fe_mul": "M", "fe_sqr": "S", "fe_mul_a": "Ma", "fe_add": "A"}
 # The other kernels that count as additions, and as how many.
 ADDITIONS = {"fe_add3": 2, "fe_sub": 1, "fe_neg": 1}
 

@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 
 from curvesmith.errors import InputError
-from curvesmith.keys import CHOICE_KEYS
+from curvesmith.keys import CHOICE_KEYS, Family
 from curvesmith.measure import bench
 from curvesmith.model import BinaryField, Curve
 from curvesmith.verify import gate
@@ -17,7 +17,7 @@ from tests.support.kernels import SANITIZERS, sources
 from tests.verify.edits import edited
 
 KOBLITZ, RANDOM = "k83", "sect113r1"
-SYSTEMS = [value.name for value in CHOICE_KEYS["coordinates"].values]
+SYSTEMS = [value.name for value in CHOICE_KEYS["coordinates"].of(Family.BINARY).values]
 WINDOWED = ("mary", "signed_window", "tnaf")
 # Between them, these hold every value of both keys.
 METHODS = [
@@ -34,7 +34,7 @@ METHODS = [
 ]
 EVERY_METHOD = [
     (system, f"{value.name}(window=3)" if value.parameters else value.name)
-    for value in CHOICE_KEYS["scalar"].values
+    for value in CHOICE_KEYS["scalar"].of(Family.BINARY).values
     for system in SYSTEMS
     if value.name != "naf_2qp" or system == "affine"
 ]

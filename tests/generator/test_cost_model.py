@@ -4,7 +4,7 @@ import pytest
 
 from curvesmith.generator.costs import published
 from curvesmith.generator.costs.model import Counts, Prices, Work, break_even
-from curvesmith.keys import CHOICE_KEYS
+from curvesmith.keys import CHOICE_KEYS, Family
 from curvesmith.measure import bench
 from tests.support.kernels import sources
 
@@ -52,8 +52,8 @@ def test_at_the_break_even_both_cost_the_same():
 
 def _methods():
     quick = {("ladder", "lopez_dahab"), ("tnaf", "lambda")}
-    for scalar in (value.name for value in CHOICE_KEYS["scalar"].values):
-        for system in (value.name for value in CHOICE_KEYS["coordinates"].values):
+    for scalar in (value.name for value in CHOICE_KEYS["scalar"].of(Family.BINARY).values):
+        for system in (value.name for value in CHOICE_KEYS["coordinates"].of(Family.BINARY).values):
             if scalar != "naf_2qp" or system == "affine":
                 marks = () if (scalar, system) in quick else pytest.mark.full
                 yield pytest.param(scalar, system, marks=marks)

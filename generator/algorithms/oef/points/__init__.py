@@ -20,7 +20,7 @@ from curvesmith.generator.algorithms.points.system import System
 from curvesmith.generator.algorithms.scalars import regular
 from curvesmith.generator.ir.routines import Names, Routine
 from curvesmith.generator.machine import Machine
-from curvesmith.model import Algorithm, Curve, Kernel, extension
+from curvesmith.model import Algorithm, Curve, Kernel
 
 SYSTEMS = {
     "affine": affine.SYSTEM,
@@ -36,11 +36,10 @@ _WITH_WHOLE_TABLES = ("modified_jacobian", "chudnovsky")
 
 def routines(kernel: Kernel, names: Names, machine: Machine) -> list[Routine]:
     """`point_read`, `scalar_check`, `scalar_multiply`, and what they may need beyond the field."""
-    curve, field, choices = kernel.curve, extension(kernel.field), kernel.choices
+    curve, choices = kernel.curve, kernel.choices
     assert curve is not None
     coordinates = (choices.coordinates or Algorithm("jacobian")).name
-    size = field.degree * machine.words(field.prime.bit_length()) * machine.word // 8
-    layout = Layout(names, curve, _system(coordinates, curve), size)
+    layout = Layout(names, curve, _system(coordinates, curve), machine.element_bytes(kernel.field))
     has_whole_table = coordinates in _WITH_WHOLE_TABLES
     table_of = precomputation.whole_table if has_whole_table else precomputation.affine_table
     scalar = choices.scalar or Algorithm("ladder")

@@ -5,6 +5,7 @@ from curvesmith.generator.ir.formula import Element
 from curvesmith.model import extension
 
 SPELLED = "y^2 - x^3 - ax - b"
+_SPARSE = 4  # `fe_mul_a` is worth its code if at most one term of a in so many is not 0
 
 
 def residual(x: Element, y: Element, curve: Coefficients) -> Element:
@@ -14,9 +15,14 @@ def residual(x: Element, y: Element, curve: Coefficients) -> Element:
 
 
 def times_a(value: Element, curve: Coefficients) -> Element:
-    if _a_is_minus_3(curve) and value.value is None:
+    if curve.a_is_free or value.value is not None:
+        return curve.a * value
+    if _a_is_minus_3(curve):
         return -(3 * value)
-    return curve.a * value
+    field = extension(curve.curve.field)
+    terms = sum(coefficient != 0 for coefficient in field.coefficients(curve.curve.a))
+    is_sparse = terms * _SPARSE <= field.degree
+    return curve.formula.record("mul_a", value) if is_sparse else curve.a * value
 
 
 def rise(x: Element, scale: Element, curve: Coefficients) -> Element:
