@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from curvesmith.verify.reference import OptimalField
+
 RESULT = "the result"  # the name of a function's return value among its outputs
 
 
@@ -30,6 +32,7 @@ class Parameter:
     is_output: bool = False
     struct: str = ""  # the type of a point, without the prefix
     value: int | None = None  # of a number that the contract fixes
+    residues: OptimalField | None = None  # if its value is coefficients, each below a prime
 
     @property
     def is_pointer(self) -> bool:

@@ -8,8 +8,9 @@ from curvesmith.errors import Diagnostic, ProofFailedError
 from curvesmith.model import Curve
 from curvesmith.verify.interface import Interface
 from curvesmith.verify.program import Program
+from curvesmith.verify.proofs import binary, extension, oef_points
 from curvesmith.verify.proofs.answers import point_contracts, try_examples, try_inverses
-from curvesmith.verify.proofs.contracts import Contract, Family, field_contracts
+from curvesmith.verify.proofs.contracts import Contract, Family
 from curvesmith.verify.proofs.identity import prove_formula
 from curvesmith.verify.proofs.kernels import prove_contract
 from curvesmith.verify.proofs.ladder import ladder_formulas
@@ -18,6 +19,7 @@ from curvesmith.verify.proofs.replay import Call
 from curvesmith.verify.proofs.rows import row_families
 from curvesmith.verify.proofs.scene import Formula, Subject
 from curvesmith.verify.proofs.verdict import Ledger
+from curvesmith.verify.reference import Field
 from curvesmith.verify.report import FunctionReport, Status
 from curvesmith.verify.trouble import UnreadableError
 
@@ -38,13 +40,13 @@ def plan(program: Program) -> dict[str, Proof]:
         symbol = program.symbol(interface.name)
         interfaces[symbol], proofs[symbol] = interface, proof
 
-    kernels = [*row_families(program), *map(Family.of, field_contracts(program.field))]
+    kernels = _field_families(program)
     for index, family in enumerate(kernels):
         is_euclid = family.interface.name == "fe_inv" and _inverts_by_euclid(program)
         prove = _euclid if is_euclid else _kernel
         add(family.interface, partial(prove, program, family, kernels[:index]))
     if curve := program.kernel.curve:
-        for formula in (*ladder_formulas(program.field), *point_formulas(program)):
+        for formula in _formulas(program):
             add(formula.interface, partial(_formula, program, curve, formula, kernels))
         for contract in point_contracts(curve):
             add(contract.interface, partial(_examples, program, curve, contract, kernels))
@@ -57,6 +59,18 @@ def plan(program: Program) -> dict[str, Proof]:
             raise UnreadableError(f"{symbol} is exported, but has no contract", place)
     _check_api(program)
     return {symbol: proof for symbol, proof in proofs.items() if symbol in defined}
+
+
+def _field_families(program: Program) -> list[Family]:
+    if isinstance(program.field, Field):
+        return [*row_families(program), *map(Family.of, binary.field_contracts(program.field))]
+    return [*map(Family.of, extension.field_contracts(program, program.field))]
+
+
+def _formulas(program: Program) -> list[Formula]:
+    if isinstance(program.field, Field):
+        return [*ladder_formulas(program.field), *point_formulas(program)]
+    return oef_points.formulas(program)
 
 
 def _check_api(program: Program) -> None:
@@ -79,7 +93,7 @@ def _check_api(program: Program) -> None:
 
 def _inverts_by_euclid(program: Program) -> bool:
     chosen = program.kernel.choices.inv
-    return chosen is not None and chosen.name != "itoh_tsujii"
+    return chosen is not None and chosen.name not in ("itoh_tsujii", "bp")
 
 
 def _closed(ledger: Ledger, scope: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from curvesmith.errors import Place
-from curvesmith.model import Kernel, Target
+from curvesmith.model import BinaryField, FiniteField, Kernel, Target
 from curvesmith.verify.interface import RESULT, Interface, Kind, Parameter, Returns
 from curvesmith.verify.readers.arm.machine import ArmProgram
 from curvesmith.verify.readers.assembly.program import AssemblyProgram
@@ -24,7 +24,7 @@ from curvesmith.verify.readers.c.types import (
 from curvesmith.verify.readers.c.unit import Signature, Unit
 from curvesmith.verify.readers.no_assembly import check_no_assembly
 from curvesmith.verify.readers.source import Source
-from curvesmith.verify.reference import Field
+from curvesmith.verify.reference import field_of
 from curvesmith.verify.symbolic import terms
 from curvesmith.verify.symbolic.memory import Cell, Region
 from curvesmith.verify.symbolic.run import Run
@@ -70,7 +70,6 @@ class _Argument(Region):
 class Program:
     def __init__(self, kernel: Kernel, prefix: str, files: Mapping[str, str]) -> None:
         self.kernel, self.prefix = kernel, prefix
-        self.field = Field(kernel.field.polynomial)
         header, code, assembly = (
             Source(prefix + suffix, files[prefix + suffix]) for suffix in (".h", ".c", "_asm.S")
         )
@@ -79,6 +78,7 @@ class Program:
         check_subset(self.unit)
         self.element = self._element_type()
         (self.word,) = integers_in(self.element)
+        self.field = field_of(kernel.field, 8 * self.element.size // kernel.field.degree)
         self.assembly: AssemblyProgram[Any] | None = None
         if kernel.target.isa and kernel.choices.language != "c":
             self.assembly = _READERS[kernel.target.isa](assembly, kernel.target)
@@ -112,7 +112,7 @@ class Program:
     ) -> Outcome:
         """Call a function. The inputs named in `aliased` are the same object as its output."""
         regions = self._regions(interface, aliased)
-        run.step_limit = _FEWEST_STEPS + _STEPS_PER_BIT_PRODUCT * self.field.degree**2
+        run.step_limit = _FEWEST_STEPS + _STEPS_PER_BIT_PRODUCT * self.field.bits**2
         for parameter in interface.inputs:
             if region := regions.get(parameter.name):
                 value = terms.resize(inputs[parameter.name], 8 * self.size(parameter))
@@ -199,9 +199,15 @@ class Program:
             else []
         ):
             case [ArrayType(IntegerType(bits, False), length)] if isinstance(element, StructType):
-                if length == -(-self.field.degree // bits):
+                if length == _element_words(self.kernel.field, bits):
                     return element
         raise UnreadableError(f"{self.symbol('fe')} is not the words of one element", self.header)
+
+
+def _element_words(field: FiniteField, word: int) -> int:
+    if isinstance(field, BinaryField):
+        return -(-field.degree // word)
+    return field.degree * -(-field.prime.bit_length() // word)
 
 
 def _in_memory_order(parameter: Parameter, value: Term) -> Term:

@@ -4,12 +4,13 @@ import random
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 
 from curvesmith.model import Curve
 from curvesmith.verify.interface import RESULT, Interface, Kind, Parameter, Returns
 from curvesmith.verify.proofs.contracts import Contract, Method
 from curvesmith.verify.proofs.replay import Call
-from curvesmith.verify.reference import Group, Point
+from curvesmith.verify.reference import Field, Group, OptimalField, Point
 from curvesmith.verify.symbolic import terms
 from curvesmith.verify.symbolic.terms import Term
 
@@ -60,10 +61,15 @@ def point_contracts(curve: Curve) -> list[Contract]:
 def try_inverses(call: Call) -> int:
     """Returns how many were tried. Powers of x make Euclid's longest shifts."""
     field, generator = call.program.field, random.Random(0)
-    size, word = 1 << field.degree, call.program.word.bits
-    powers = [1 << e for e in (0, 1, word - 1, word, field.degree - 1) if e < field.degree]
-    edges = [0, size - 1, field.polynomial ^ size, *powers, *map(field.inv, powers)]
-    drawn = [generator.randrange(size) for _ in range(_INVERSES_TRIED)]
+    word, m = call.program.word.bits, field.degree
+    if isinstance(field, Field):
+        powers = [1 << e for e in (0, 1, word - 1, word, m - 1) if e < m]
+        special = [field.polynomial ^ field.size]
+    else:
+        powers = [field.radix**e for e in (0, 1, m // 2, m - 1)]
+        special = [field.prime - 1, *(power + 1 for power in powers)]
+    edges = [0, field.element(field.size - 1), *special, *powers, *map(field.inv, powers)]
+    drawn = [field.element(generator.randrange(field.size)) for _ in range(_INVERSES_TRIED)]
     values = sorted({*edges, *drawn})
     call.replay({"a": a} for a in values)
     replace(call, aliased=("a",)).replay([{"a": drawn[0]}])
@@ -99,6 +105,10 @@ def _doubtful_points(group: Group, good: int, generator: random.Random) -> Itera
     field = group.field
     bits = 8 * field.element_bytes
     yield from (0, good ^ 1, good ^ 1 << bits, good ^ 2 << 2 * bits)
+    if isinstance(field, OptimalField):
+        yield from _unreduced(field, good)
+        yield from _outside_the_subgroup(group, generator)
+        return
     if bits > field.degree:
         yield from (good ^ field.polynomial, good ^ field.polynomial << bits)
     order_two = group.lift(0)
@@ -110,3 +120,20 @@ def _doubtful_points(group: Group, good: int, generator: random.Random) -> Itera
     if group.curve.cofactor > 4:
         lifted = (group.lift(generator.getrandbits(field.degree)) for _ in range(_POINTS_TRIED))
         yield from (_encoded(group, point) for point in lifted if point)
+
+
+def _unreduced(field: OptimalField, good: int) -> Iterator[int]:
+    """The lowest coefficient of y and the highest of x, each raised by p or as far as it goes."""
+    width = 8 * field.coefficient_bytes
+    for low in (0, width * (2 * field.degree - 1)):
+        room = terms.mask(width) - (good >> low & terms.mask(width))
+        yield good + (min(field.prime, room) << low)
+
+
+def _outside_the_subgroup(group: Group, generator: random.Random) -> Iterator[int]:
+    field, curve = group.field, group.curve
+    xs = (field.element(generator.randrange(field.size)) for _ in range(_POINTS_TRIED))
+    for point in islice(filter(None, map(group.lift, xs)), 2 * (curve.cofactor > 1)):
+        yield _encoded(group, point)
+        if small := group.multiply(curve.order, point):
+            yield _encoded(group, small)

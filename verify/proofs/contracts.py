@@ -1,15 +1,15 @@
-"""What each field function must compute. A caller's proof uses these same statements."""
+"""Statements of what a function computes. A caller's proof uses them in place of its code."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import partial, reduce
+from functools import partial
 from itertools import combinations
 
 from curvesmith.verify.interface import RESULT, Interface, Kind, Parameter, Returns
 from curvesmith.verify.program import Program
 from curvesmith.verify.readers.c.machine import Summary
-from curvesmith.verify.reference import Field
+from curvesmith.verify.reference import AnyField, OptimalField
 from curvesmith.verify.symbolic import terms
 from curvesmith.verify.symbolic.memory import Address
 from curvesmith.verify.symbolic.run import Run
@@ -21,6 +21,7 @@ class Method(Enum):
     WORDS = auto()  # as bit-vectors
     BITS = auto()  # as polynomials in the bits of the inputs
     PRODUCT = auto()  # likewise, cut between the product and its reduction
+    INTEGERS = auto()  # as congruences and bounds
     EXPONENT = auto()  # as a power of the input
     EXAMPLES = auto()  # no proof: run on chosen inputs
 
@@ -33,61 +34,16 @@ class Contract:
     method: Method
 
 
-def element(field: Field, name: str, *, reads: bool = True, writes: bool = False) -> Parameter:
-    return Parameter(name, Kind.ELEMENT, field.degree, reads, writes)
+def element(field: AnyField, name: str, *, reads: bool = True, writes: bool = False) -> Parameter:
+    residues = field if isinstance(field, OptimalField) else None
+    return Parameter(name, Kind.ELEMENT, field.bits, reads, writes, residues=residues)
 
 
-def field_contracts(field: Field) -> list[Contract]:
-    """A function may call those that stand before it, so no proof is circular."""
-    m, byte_bits = field.degree, 8 * field.element_bytes
-    a, b, r = (
-        element(field, "a"),
-        element(field, "b"),
-        element(field, "r", reads=False, writes=True),
-    )
-    changed = partial(element, field, writes=True)
+def selection_contracts(field: AnyField) -> list[Contract]:
+    """Those that do no arithmetic, and so are alike in every field."""
+    a, changed = element(field, "a"), partial(element, field, writes=True)
     flag = Parameter("bit", Kind.NUMBER, 1)
-
-    def trace(a: Term) -> Term:
-        bits = [terms.bit(a, k) for k, counts in enumerate(field.traces_of_x) if counts]
-        return reduce(terms.xor, bits)
-
-    def from_bytes(data: Term) -> dict[str, Term]:
-        fits = terms.is_zero(terms.shift_right(data, m))
-        value = terms.choose(fits, terms.resize(data, m), terms.const(0, m))
-        return {"r": value, RESULT: terms.invert(fits)}
-
     return [
-        Contract(
-            Interface("fe_add", (r, a, b)),
-            "r = a + b",
-            lambda a, b: {"r": terms.xor(a, b)},
-            Method.BITS,
-        ),
-        Contract(
-            Interface("fe_sub", (r, a, b)),
-            "r = a - b",
-            lambda a, b: {"r": terms.xor(a, b)},
-            Method.BITS,
-        ),
-        Contract(
-            Interface("fe_add3", (r, a, b, element(field, "c"))),
-            "r = a + b + c",
-            lambda a, b, c: {"r": terms.xor(terms.xor(a, b), c)},
-            Method.BITS,
-        ),
-        Contract(
-            Interface("fe_mul", (r, a, b)),
-            "r = a * b",
-            lambda a, b: {"r": terms.field_mul(field, a, b)},
-            Method.PRODUCT,
-        ),
-        Contract(
-            Interface("fe_sqr", (r, a)),
-            "r = a^2",
-            lambda a: {"r": terms.field_mul(field, a, a)},
-            Method.BITS,
-        ),
         Contract(
             Interface("fe_cswap", (changed("a"), changed("b"), flag)),
             "a and b change places if bit is 1",
@@ -105,33 +61,6 @@ def field_contracts(field: Field) -> list[Contract]:
             "the result is 1 if a = 0, else 0",
             lambda a: {RESULT: terms.is_zero(a)},
             Method.WORDS,
-        ),
-        Contract(
-            Interface("fe_trace", (a,), Returns.NUMBER),
-            "the result is Tr(a)",
-            lambda a: {RESULT: trace(a)},
-            Method.BITS,
-        ),
-        Contract(
-            Interface(
-                "fe_from_bytes", (r, Parameter("data", Kind.BYTES, byte_bits)), Returns.STATUS
-            ),
-            "r is the big-endian number, or 0 with an error if that is no element",
-            from_bytes,
-            Method.WORDS,
-        ),
-        Contract(
-            Interface("fe_to_bytes", (Parameter("out", Kind.BYTES, byte_bits, False, True), a)),
-            "out is a, big-endian",
-            lambda a: {"out": a},
-            Method.WORDS,
-        ),
-        # It is last because Euclid's is not proved, so no proved function may count on it.
-        Contract(
-            Interface("fe_inv", (r, a)),
-            "r = a^(2^m - 2), the inverse by Fermat's theorem",
-            lambda a: {"r": terms.field_inv(field, a)},
-            Method.EXPONENT,
         ),
     ]
 
@@ -189,10 +118,12 @@ def _apply(
     for p, argument in given:
         if p.is_input:
             value = argument.load(program.size(p)) if isinstance(argument, Address) else argument
+            fault = f"`{p.name}` is out of range in a call to {interface.name}"
             if value.ones >> p.bits:
-                in_range = terms.is_zero(terms.shift_right(value, p.bits))
-                run.require(in_range, f"`{p.name}` is out of range in a call to {interface.name}")
+                run.require(terms.is_zero(terms.shift_right(value, p.bits)), fault)
             inputs[p.name] = terms.resize(value, p.bits)
+            if p.residues:
+                run.require_element(inputs[p.name], p.residues, fault)
     outputs = contract.meaning(**inputs)
     for p, place in places.items():
         if p.is_output:

@@ -9,6 +9,8 @@ from itertools import combinations
 from curvesmith.verify.program import Outcome
 from curvesmith.verify.proofs.contracts import Method
 from curvesmith.verify.proofs.replay import Call
+from curvesmith.verify.proofs.residues import prove_residues
+from curvesmith.verify.reference import Field
 from curvesmith.verify.solve.blast import Blaster
 from curvesmith.verify.solve.circuit import Circuit
 from curvesmith.verify.solve.exponent import inverse_obligation
@@ -47,13 +49,15 @@ def _prove(call: Call) -> set[str]:
         actual = dict(last.outputs)
         for run, end in finished[:-1]:
             actual = {n: terms.choose(run.condition, end.outputs[n], t) for n, t in actual.items()}
-        _prove_outputs(call, actual, call.expected(last))
+        _prove_outputs(call, finished[-1][0], actual, call.expected(last))
     except CodeError:
         # A wrong function is often an unreadable one too, and an input says more than a refusal.
         call.replay_at_random()
         with suppress(UnreadableError):
             routes = (
-                ask(word_obligation("a path", run.condition)) for run, _ in paths if run.route
+                ask(word_obligation("a path", terms.and_(run.domain, run.condition)))
+                for run, _ in paths
+                if run.route
             )
             call.replay(answer.model for answer in routes if answer.model)
         raise
@@ -66,18 +70,23 @@ def _discharge_side_conditions(call: Call, run: Run) -> None:
     if run.risks:
         call.replay([{}])
     for condition, fault in run.risks:
-        call.ledger.discharge(word_obligation(f"never: {fault}", condition), call.replay_at_random)
+        possible = terms.and_(run.domain, condition)
+        call.ledger.discharge(word_obligation(f"never: {fault}", possible), call.replay_at_random)
 
 
-def _prove_outputs(call: Call, actual: Mapping[str, Term], expected: Mapping[str, Term]) -> None:
+def _prove_outputs(
+    call: Call, run: Run, actual: Mapping[str, Term], expected: Mapping[str, Term]
+) -> None:
     got, wanted = (terms.concat(side[name] for name in actual) for side in (actual, expected))
     statement = call.contract.statement
     if call.contract.method is Method.WORDS:
-        differs = terms.invert(terms.equal(got, wanted))
+        differs = terms.and_(run.domain, terms.invert(terms.equal(got, wanted)))
         call.ledger.discharge(word_obligation(statement, differs), call.replay_at_random)
     elif call.contract.method is Method.EXPONENT:
-        obligation = inverse_obligation(got, "a", call.program.field.degree)
-        call.ledger.discharge(obligation, call.replay_at_random)
+        field = call.contract.interface.inputs[0].residues or call.program.field
+        call.ledger.discharge(inverse_obligation(got, "a", field), call.replay_at_random)
+    elif call.contract.method is Method.INTEGERS:
+        prove_residues(call, run, actual, expected)
     else:
         _prove_polynomials(call, got, wanted)
 
@@ -95,6 +104,7 @@ def _prove_polynomials(call: Call, actual: Term, expected: Term) -> None:
     if excess:
         obligations.append(circuit.all_zero("each table is linear in its index", excess))
     if call.contract.method is Method.PRODUCT and len(call.aliased) < 2:
+        assert isinstance(field, Field)
         obligations += product_obligations(circuit, field, "a", "b", got[: field.degree])
         errors = errors[field.degree :]
     if errors:

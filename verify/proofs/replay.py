@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from curvesmith.verify.interface import Parameter
 from curvesmith.verify.program import Outcome, Program
-from curvesmith.verify.proofs.contracts import Contract, Family, summaries
+from curvesmith.verify.proofs.contracts import Contract, Family, Method, summaries
 from curvesmith.verify.proofs.verdict import Ledger, mismatch
 from curvesmith.verify.symbolic import terms
 from curvesmith.verify.symbolic.run import Run
@@ -26,7 +26,8 @@ class Call:
     def execute(self, run: Run) -> Outcome:
         interface = self.contract.interface
         inputs = {p.name: self._input(run, p) for p in interface.inputs}
-        stand_ins = summaries(self.program, run, self.callees)
+        callees = () if self.contract.method is Method.INTEGERS else self.callees
+        stand_ins = summaries(self.program, run, callees)
         outcome = self.program.call(run, interface, inputs, stand_ins, self.aliased)
         self.ledger.relies_on |= run.relies_on
         return outcome
@@ -35,6 +36,8 @@ class Call:
         if parameter.value is not None:
             return terms.const(parameter.value, parameter.bits)
         name = self.aliased[0] if parameter.name in self.aliased else parameter.name
+        if parameter.residues:
+            return run.element(name, parameter.residues)
         return run.input(name, parameter.bits)
 
     def expected(self, outcome: Outcome) -> dict[str, Term]:

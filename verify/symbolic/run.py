@@ -2,8 +2,10 @@
 
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import reduce
 from typing import TypeVar
 
+from curvesmith.verify.reference import AnyField, OptimalField
 from curvesmith.verify.solve.obligation import Obligation
 from curvesmith.verify.solve.words import word_obligation
 from curvesmith.verify.symbolic import terms
@@ -25,6 +27,8 @@ class Run:
         self.seed = seed
         self.route = list(route)
         self.condition = terms.TRUE
+        self.elements: dict[str, OptimalField] = {}  # the inputs that are made of coefficients
+        self.domain = terms.TRUE  # what holds of those
         self.lemmas: dict[str, Obligation] = {}
         self.risks: list[tuple[Term, str]] = []  # conditions that must never hold
         self.relies_on: set[str] = set()  # the contracts that stood in for calls
@@ -37,6 +41,32 @@ class Run:
             return terms.var(name, width)
         drawn = random.Random(f"{self.seed} {name}").getrandbits(width)
         return terms.const(self.values.setdefault(name, drawn), width)
+
+    def element(self, name: str, field: AnyField) -> Term:
+        """An input that is an element. A coefficient that was given too large becomes p - 1."""
+        if not isinstance(field, OptimalField):
+            return self.input(name, field.bits)
+        if self.values is None:
+            self.elements[name] = field
+            self.domain = terms.and_(self.domain, is_reduced(self.input(name, field.bits), field))
+        elif name in self.values:
+            given = field.coefficients(self.values[name])
+            self.values[name] = field.join(min(c, field.prime - 1) for c in given)
+        else:
+            drawn = random.Random(f"{self.seed} {name}").randrange(field.size)
+            self.values[name] = field.element(drawn)
+        return self.input(name, field.bits)
+
+    def require_element(self, value: Term, field: OptimalField, fault: str) -> None:
+        """What field operations give is reduced. Anything else must be shown to be."""
+
+        def is_evident(term: Term) -> bool:
+            own = term.detail if term.op in terms.FIELD_OPS else self.elements.get(term.detail)
+            return own is not None and (own.prime, own.stride) == (field.prime, field.stride)
+
+        for term in terms.alternatives(value):
+            if not is_evident(term):
+                self.require(is_reduced(term, field), fault)
 
     def step(self) -> None:
         self._steps += 1
@@ -70,6 +100,11 @@ class Run:
         if fact.known != 1:
             lemma = word_obligation(name, terms.invert(fact))
             self.lemmas.setdefault(lemma.text, lemma)
+
+
+def is_reduced(value: Term, field: OptimalField) -> Term:
+    prime = terms.const(field.prime, field.stride)
+    return reduce(terms.and_, (terms.below(c, prime) for c in terms.pieces(value, field.stride)))
 
 
 def at_sample_placement(term: Term) -> Term:

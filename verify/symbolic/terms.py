@@ -3,7 +3,7 @@
 The constructors fold constants, so running code on known inputs is ordinary interpretation.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from functools import reduce
 from typing import Any
@@ -164,13 +164,13 @@ def extract(a: Term, low: int, width: int) -> Term:
         return extract(a.args[0], a.detail + low, width)
     if a.op is not Op.CONCAT:
         return Term(Op.EXTRACT, width, ones, (a,), low)
-    pieces = []
+    kept = []
     for part in a.args:
         start, end = max(low, 0), min(low + width, part.width)
         if start < end:
-            pieces.append(extract(part, start, end - start))
+            kept.append(extract(part, start, end - start))
         low -= part.width
-    return concat(pieces)
+    return concat(kept)
 
 
 def concat(parts: Iterable[Term]) -> Term:
@@ -208,6 +208,11 @@ def bit(a: Term, index: int) -> Term:
 
 def bits(a: Term) -> list[Term]:
     return [bit(a, index) for index in range(a.width)]
+
+
+def pieces(a: Term, width: int) -> list[Term]:
+    """The least significant comes first."""
+    return [extract(a, low, width) for low in range(0, a.width, width)]
 
 
 def resize(a: Term, width: int, signed: bool = False) -> Term:
@@ -284,6 +289,18 @@ def choose(condition: Term, yes: Term, no: Term) -> Term:
     if same(yes, no):
         return yes
     return Term(Op.CHOOSE, yes.width, yes.ones | no.ones, (condition, yes, no))
+
+
+def alternatives(a: Term) -> Iterator[Term]:
+    """The terms among which this one chooses."""
+    waiting, seen = [a], {a}
+    while waiting:
+        term = waiting.pop()
+        if term.op is Op.CHOOSE:
+            waiting += [arm for arm in term.args[1:] if arm not in seen]
+            seen.update(term.args[1:])
+        else:
+            yield term
 
 
 def lookup(index: Term, entries: Sequence[Term]) -> Term:

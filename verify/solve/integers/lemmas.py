@@ -1,0 +1,105 @@
+"""What Z3 is asked about integers: linear arithmetic, with a constant for each monomial.
+
+A lemma assumes a sum of multiples of equations that hold, which is true whatever the multiples are.
+So the search that chose them need not be trusted.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from curvesmith.verify.solve.integers.polynomials import Monomial, Polynomial, merged
+from curvesmith.verify.solve.integers.system import Range, System
+from curvesmith.verify.solve.obligation import Obligation, Strategy, any_of
+
+Multiple = tuple[int, Monomial, Polynomial]  # the product of the three
+
+_BATCH_CHARACTERS = 30_000
+_BATCH_LEMMAS = 24
+
+
+class Lemmas:
+    def __init__(self, system: System) -> None:
+        self._system = system
+        self._denials: dict[str, int] = {}  # what must have no model, and its number of atoms
+        self._intervals: set[tuple[tuple[tuple[int, Range], ...], Range]] = set()
+
+    def within(self, polynomial: Polynomial, bounds: Range) -> None:
+        """It is within these bounds, by those of its atoms alone."""
+        shape = tuple(sorted((c, self._system.range_of(m)) for m, c in polynomial.items()))
+        if (shape, bounds) not in self._intervals:
+            self._intervals.add((shape, bounds))
+            names = _Names()
+            claim = _between(names.sum(polynomial), bounds)
+            self._deny(names, [*self._ranges(names, polynomial), f"(not {claim})"])
+
+    def not_positive(
+        self,
+        goal: Polynomial,
+        equations: Sequence[Multiple],
+        inequalities: Sequence[Multiple],
+        atoms: Iterable[Monomial],
+    ) -> None:
+        """The polynomial of each equation is zero, and that of each inequality is not positive."""
+        for factor, monomial, _ in inequalities:
+            assert factor >= 0
+            assert self._system.range_of(monomial)[0] >= 0
+        names = _Names()
+        denial = [
+            f"(> {names.sum(goal)} 0)",
+            f"(= {names.combination(equations)} 0)",
+            f"(<= {names.combination(inequalities)} 0)",
+        ]
+        self._deny(names, [*denial, *self._ranges(names, atoms)])
+
+    def multiple(
+        self, goal: Polynomial, modulus: int, quotient: Polynomial, equations: Sequence[Multiple]
+    ) -> None:
+        """goal = modulus * quotient."""
+        names = _Names()
+        claim = f"(= {names.sum(goal)} (* {modulus} {names.sum(quotient)}))"
+        self._deny(names, [f"(not {claim})", f"(= {names.combination(equations)} 0)"])
+
+    def obligations(self, name: str) -> Iterator[Obligation]:
+        """Small lemmas go to Z3 together. Those of one shape are asked once."""
+        batch: list[str] = []
+        for index, denial in enumerate(self._denials, 1):
+            batch.append(denial)
+            is_full = len(batch) == _BATCH_LEMMAS or sum(map(len, batch)) > _BATCH_CHARACTERS
+            if is_full or index == len(self._denials):
+                atoms = range(max(self._denials[text] for text in batch))
+                lines = [f"(declare-const v{i} Int)" for i in atoms]
+                text = "\n".join([*lines, f"(assert {any_of(batch)})", ""])
+                yield Obligation(name, text, Strategy.EXPAND)
+                batch = []
+
+    def _ranges(self, names: "_Names", atoms: Iterable[Monomial]) -> list[str]:
+        return [_between(names.atom(m), self._system.range_of(m)) for m in atoms if m]
+
+    def _deny(self, names: "_Names", conditions: list[str]) -> None:
+        self._denials[f"(and true {' '.join(conditions)})\n"] = len(names)
+
+
+class _Names(dict[Monomial, str]):
+    def atom(self, monomial: Monomial) -> str:
+        if monomial and monomial not in self:
+            self[monomial] = f"v{len(self)}"
+        return self.get(monomial, "1")
+
+    def sum(self, polynomial: Polynomial, factor: Monomial = ()) -> str:
+        products = (_scaled(c, self.atom(merged(m, factor))) for m, c in polynomial.items())
+        return f"(+ 0 {' '.join(products) or 0})"
+
+    def combination(self, multiples: Sequence[Multiple]) -> str:
+        products = (_scaled(c, self.sum(polynomial, m)) for c, m, polynomial in multiples)
+        return f"(+ 0 {' '.join(products) or 0})"
+
+
+def _number(value: int) -> str:
+    return f"(- {-value})" if value < 0 else str(value)
+
+
+def _scaled(factor: int, text: str) -> str:
+    return text if factor == 1 else f"(* {_number(factor)} {text})"
+
+
+def _between(text: str, bounds: Range) -> str:
+    return f"(<= {_number(bounds[0])} {text} {_number(bounds[1])})"

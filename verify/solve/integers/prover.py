@@ -1,0 +1,112 @@
+"""Finds why a polynomial is bounded, or is a multiple of a number, and writes that as a lemma."""
+
+from curvesmith.verify.solve.integers.elimination import Elimination
+from curvesmith.verify.solve.integers.lemmas import Lemmas
+from curvesmith.verify.solve.integers.polynomials import (
+    Polynomial,
+    constant,
+    negated,
+    plus,
+    variable,
+)
+from curvesmith.verify.solve.integers.system import Range, Split, System
+
+Case = tuple[int, int] | None  # a flag, and the value that it is taken to have
+
+
+class Prover:
+    """Whatever it comes to know has a lemma, which rests only on what it knew before."""
+
+    def __init__(self, system: System, lemmas: Lemmas) -> None:
+        self._system, self._lemmas = system, lemmas
+        self.equations: dict[int, Polynomial] = {}  # each is zero, and eliminates its key
+        self.limits: dict[int, Polynomial] = {}  # each is not positive, and bounds its key
+        self._tried: set[int] = set()
+
+    def at_most(self, polynomial: Polynomial, bound: int, case: Case = None) -> bool:
+        goal = plus(polynomial, constant(-bound))
+        state = self._bound(goal, case)
+        if state.bound > 0:
+            return False
+        self._lemmas.not_positive(goal, state.equations, state.inequalities, state.left)
+        return True
+
+    def within(self, polynomial: Polynomial, bounds: Range, case: Case = None) -> bool:
+        low, high = bounds
+        return self.at_most(polynomial, high, case) and self.at_most(
+            negated(polynomial), -low, case
+        )
+
+    def estimate(self, polynomial: Polynomial, case: Case, since: Split) -> int:
+        """An upper bound, with no lemma, from what happened after a split."""
+        return self._bound(polynomial, case, since).bound
+
+    def is_multiple(self, goal: Polynomial, modulus: int) -> bool:
+        state = Elimination(self._system, goal, modulus)
+        for split in state.splits():
+            quotient, remainder = split.quotient, split.remainder
+            if remainder not in self.equations:
+                state.eliminate(remainder, split.equation)
+            if state.has(quotient) and not self.fix(quotient) and self._fix_remainder(split):
+                state.eliminate(quotient, split.equation)
+            for number in (remainder, quotient):
+                if number in self.equations:
+                    state.eliminate(number, self.equations[number])
+        if state.left:
+            return False
+        self._lemmas.multiple(goal, modulus, state.quotient, state.equations)
+        return True
+
+    def fix(self, number: int) -> bool:
+        """Whether the variable is known, or can be shown to be a constant."""
+        if number not in self.equations and number not in self._tried:
+            self._tried.add(number)
+            value, *others = set(self._system.samples(variable(number)))
+            if not others and self.within(variable(number), (value, value)):
+                self.equations[number] = plus(variable(number), constant(-value))
+        return number in self.equations
+
+    def _fix_remainder(self, split: Split) -> bool:
+        """Montgomery's reduction drops words that it has made zero."""
+        number = split.remainder
+        if number not in self.equations and number not in self._tried:
+            self._tried.add(number)
+            zero = variable(number)
+            if not any(self._system.samples(zero)) and self.is_multiple(
+                split.whole, 1 << split.bits
+            ):
+                self.equations[number] = zero
+        return number in self.equations
+
+    def _bound(self, goal: Polynomial, case: Case, since: Split | None = None) -> Elimination:
+        """A quotient is its whole, less the remainder, over 2^bits: so carries cancel in pairs."""
+        state, known = Elimination(self._system, goal), self.equations
+        if case:
+            known = known | {case[0]: plus(variable(case[0]), constant(-case[1]))}
+
+        def substitute(number: int) -> None:
+            state.eliminate(number, known[number])
+            if case:
+                state.eliminate(case[0], known[case[0]])
+
+        def is_done() -> bool:
+            return since is None and state.bound <= 0
+
+        if case:
+            substitute(case[0])
+        for split in state.splits():
+            if is_done() or (since and split.index <= since.index):
+                break
+            quotient, remainder = split.quotient, split.remainder
+            if quotient in known:
+                substitute(quotient)
+            if is_done():
+                break
+            if remainder in self.limits:
+                state.limit(remainder, self.limits[remainder])
+            elif quotient in known:
+                state.eliminate(remainder, split.equation)
+                substitute(quotient)
+            else:
+                state.eliminate(quotient, split.equation)
+        return state

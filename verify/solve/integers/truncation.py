@@ -1,0 +1,177 @@
+"""Division by powers of two, and what becomes of the carries that code throws away."""
+
+from dataclasses import dataclass
+
+from curvesmith.verify.solve.integers.lemmas import Lemmas
+from curvesmith.verify.solve.integers.polynomials import (
+    Monomial,
+    Polynomial,
+    combine,
+    constant,
+    plus,
+    variable,
+    variables,
+)
+from curvesmith.verify.solve.integers.prover import Prover
+from curvesmith.verify.solve.integers.system import Split, System
+
+_SIGN = (-1, 0)
+_Key = frozenset[tuple[Monomial, int]]
+
+
+@dataclass(frozen=True)
+class _Correction:
+    """A sum, up to one of its words, to which something was added under a mask."""
+
+    flag: int
+    number: Polynomial
+    bits: int
+
+
+class Truncations:
+    def __init__(self, system: System, lemmas: Lemmas, prover: Prover) -> None:
+        self._system, self._lemmas, self._prover = system, lemmas, prover
+        self.used: set[int] = set()  # the variables that something has read
+        self.masks: set[int] = set()  # the flags that have chosen between constants
+        self._made: dict[_Key, list[Split]] = {}
+        self._corrections: dict[Split, _Correction] = {}
+        self._settled = 0
+
+    def divide(self, whole: Polynomial, bits: int) -> tuple[Polynomial, Polynomial]:
+        """The quotient by 2^bits, and the remainder."""
+        size, system = 1 << bits, self._system
+        if (flag := system.flag_of(whole)) is not None:
+            low, high = (divmod(value, size) for value in system.outcomes(whole, flag))
+            quotient, remainder = (
+                system.either(flag, constant(a), constant(b))
+                for a, b in zip(low, high, strict=True)
+            )
+            return quotient, remainder
+        bounds = system.interval(whole)
+        if (fixed := bounds[0] >> bits) == bounds[1] >> bits:
+            self._lemmas.within(whole, (fixed * size, fixed * size + size - 1))
+            return constant(fixed), plus(whole, constant(-fixed * size))
+        if parts := self._from_earlier(whole, bits) or self._from_parts(whole, bits):
+            return parts
+        if bounds[0] < 0 and (sign := self._as_sign(whole)):
+            return self.divide(sign, bits)
+        self._lemmas.within(whole, bounds)
+        split = self._record(system.split(whole, bits, bounds))
+        self._follow_correction(split)
+        return variable(split.quotient), variable(split.remainder)
+
+    def mask_in(self, polynomial: Polynomial) -> int | None:
+        """The latest borrow that this holds a multiple of."""
+        system, found = self._system, None
+        for monomial, coefficient in polynomial.items():
+            if len(monomial) == 1 and (split := system.origins[number := monomial[0]]):
+                is_sign = system.ranges[number] == _SIGN and abs(coefficient) > 1
+                if is_sign or (number in self.masks and len(split.whole) > 1):
+                    found = max(number, found or 0)
+        return found
+
+    def settle(self) -> None:
+        """Accounts for each quotient that nothing has read, as far as that can be done."""
+        for split in self._system.splits[self._settled :]:
+            if split.quotient not in self.used and not self._settle_correction(split):
+                self._prover.fix(split.quotient)
+        self._settled = len(self._system.splits)
+
+    def _record(self, split: Split) -> Split:
+        self._made.setdefault(_key(split.whole), []).append(split)
+        self.used |= variables(split.whole)
+        return split
+
+    def _from_earlier(self, whole: Polynomial, bits: int) -> tuple[Polynomial, Polynomial] | None:
+        """One number has one set of digits, however often the code takes it apart."""
+        for split in self._made.get(_key(whole), ()):
+            gap, is_off = divmod(whole.get((), 0) - split.whole.get((), 0), 1 << split.bits)
+            if is_off:
+                continue
+            high = plus(variable(split.quotient), constant(gap))
+            low = variable(split.remainder) if split.bits else {}
+            if bits < split.bits:
+                middle, low = self.divide(low, bits)
+                return plus(middle, high, 1 << split.bits - bits), low
+            high, middle = self.divide(high, bits - split.bits) if bits > split.bits else (high, {})
+            return high, plus(low, middle, 1 << split.bits)
+        return None
+
+    def _from_parts(self, whole: Polynomial, bits: int) -> tuple[Polynomial, Polynomial] | None:
+        """For numbers that lie side by side, with no carry from one to the next."""
+        seams = {min(bits, (c & -c).bit_length() - 1) for m, c in whole.items() if m} - {0}
+        for seam in sorted(seams, reverse=True):
+            size = 1 << seam
+            high = {m: c >> seam for m, c in whole.items() if c % size == 0 or (not m and c >> seam)}
+            low = plus(whole, high, -size)
+            least, most = self._system.interval(low)
+            if least >= 0 and most < size:
+                self._lemmas.within(low, (0, size - 1))
+                high, middle = self.divide(high, bits - seam) if bits > seam else (high, {})
+                return high, plus(low, middle, size)
+            if seam == bits and list(low.values()) == [1] and least >= 0:
+                carry, low = self.divide(low, bits)
+                return plus(high, carry), low
+        return None
+
+    def _as_sign(self, whole: Polynomial) -> Polynomial | None:
+        """The top word of a difference, if it can only be 0 or -1, as a flag."""
+        if not set(self._system.samples(whole)) <= set(_SIGN):
+            return None
+        self.used |= variables(whole)
+        self.settle()
+        if not self._prover.within(whole, _SIGN):
+            return None
+        split = self._record(self._system.split(whole, 0, _SIGN))
+        equation = plus(whole, variable(split.quotient), -1)
+        self._prover.equations[split.remainder] = variable(split.remainder)
+        borrows = [m[0] for m, c in whole.items() if len(m) == c == 1 and self._is_borrow(m[0])]
+        if borrows:
+            self._prover.equations.setdefault(max(borrows), equation)
+        self.used.add(split.quotient)
+        return variable(split.quotient)
+
+    def _is_borrow(self, number: int) -> bool:
+        return self._system.ranges[number][0] < 0
+
+    def _follow_correction(self, split: Split) -> None:
+        word = variable(split.remainder)
+        for number in variables(split.whole):
+            source = self._system.origins[number]
+            if source in self._corrections and source and source.quotient == number:
+                below = self._corrections[source]
+                total = plus(below.number, word, 1 << below.bits)
+                self._corrections[split] = _Correction(below.flag, total, below.bits + split.bits)
+                return
+        if (flag := self.mask_in(split.whole)) is not None:
+            self._corrections[split] = _Correction(flag, word, split.bits)
+
+    def _settle_correction(self, split: Split) -> bool:
+        """Adding the modulus back carries out just when subtracting it borrowed."""
+        if not (correction := self._corrections.get(split)):
+            return False
+        system, prover, flag = self._system, self._prover, correction.flag
+        cases, carries = [(flag, value) for value in system.ranges[flag]], []
+        for case, first in zip(cases, (1, 0), strict=True):
+            share = split.whole.get((flag,), 0)
+            whole = combine(
+                [(1, split.whole), (-share, variable(flag)), (share, constant(case[1]))]
+            )
+            ends = [end >> split.bits for end in system.interval(whole)]
+            guesses = dict.fromkeys((ends[first], ends[1 - first]))
+            proved = (g for g in guesses if prover.within(variable(split.quotient), (g, g), case))
+            if (carry := next(proved, None)) is None:
+                return False
+            carries.append(constant(carry))
+        carried = system.either(flag, *carries)
+        prover.equations[split.quotient] = plus(variable(split.quotient), carried, -1)
+        origin = system.origins[flag]
+        assert origin
+        limit = prover.estimate(correction.number, cases[0], origin)
+        if all(prover.at_most(correction.number, limit, case) for case in cases):
+            prover.limits[split.remainder] = plus(correction.number, constant(-limit))
+        return True
+
+
+def _key(whole: Polynomial) -> _Key:
+    return frozenset(item for item in whole.items() if item[0])
