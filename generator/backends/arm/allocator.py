@@ -8,12 +8,17 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from curvesmith.generator.backends.arm.steps import Action, Selection, Step
-from curvesmith.isa.arm import COMMUTATIVE, IP, LOW_REGISTERS, LR, SP
+from curvesmith.isa.arm import COMMUTATIVE, IP, LOW_REGISTERS, LR, SAVED_REGISTERS, SP
 
 
-def registers_of(isa: str) -> tuple[int, ...]:
-    """Those that hold values, with the ones first that need no saving."""
-    return tuple(LOW_REGISTERS) if isa == "thumb1" else (0, 1, 2, 3, IP, *range(4, 12), LR)
+def registers_of(isa: str, *, early_link: bool = False) -> tuple[int, ...]:
+    """Those that hold values, with the ones first that need no saving.
+
+    lr is saved whenever another register is, but few 16-bit instructions can name it.
+    """
+    if isa == "thumb1":
+        return tuple(LOW_REGISTERS)
+    return (0, 1, 2, 3, IP, *((LR, *SAVED_REGISTERS) if early_link else (*SAVED_REGISTERS, LR)))
 
 
 def allocate(selection: Selection, registers: Sequence[int]) -> list[Step]:

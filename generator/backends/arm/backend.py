@@ -88,8 +88,10 @@ class ArmBackend:
         return self._compiled[function]
 
     def _lower(self, function: Function, body: list[Op]) -> Compiled:
-        steps, size = self._allocate(function, body)
-        steps = peephole.join_transfers(steps, self._isa)
+        # The kernels of prime fields are short and straight, and much of their time goes on loads.
+        hoists = self._isa != "thumb1" and any(isinstance(op, OnNumbers) for op, _ in walk(body))
+        steps, size = self._allocate(function, body, hoists)
+        steps = peephole.join_transfers(steps, self._isa, is_hoisted=hoists)
         written = frozenset(r for step in steps for r in (*step.results, *step.clobbers))
         steps, stack = frame.wrap_in_frame(steps, self._isa, function, written, size)
         sizes = {name: len(opcode.encoding) // 8 for name, opcode in self._opcodes.items()}
@@ -126,15 +128,15 @@ class ArmBackend:
                 )
         return Compiled(lines, compiled.written, cost)
 
-    def _allocate(self, function: Function, body: list[Op]) -> tuple[list[Step], int]:
+    def _allocate(self, function: Function, body: list[Op], hoists: bool) -> tuple[list[Step], int]:
         """The steps and the size of the frame. Spills lie above the arrays if sp reaches there."""
         isa, below = self._isa, 0
         spare = _HIGH_REGISTERS if isa == "thumb1" else ()
         while True:
             offsets, end = frame.place_locals(function, below)
             selection = selector.select(self._context, function, body, offsets)
-            steps = allocator.allocate(selection, allocator.registers_of(isa))
-            if isa != "thumb1" and any(isinstance(op, OnNumbers) for op in body):
+            steps = allocator.allocate(selection, allocator.registers_of(isa, early_link=hoists))
+            if hoists:
                 steps = hoisting.hoist_loads(steps, isa)
             steps, spills = homes.settle(steps, spare, 0 if below else end)
             if spills <= below:

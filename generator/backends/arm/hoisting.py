@@ -27,6 +27,11 @@ def hoist_loads(steps: list[Step], isa: str) -> list[Step]:
                 other = next(register for register in names if names[register] == min(idle))
                 names[step.results[0]], names[other] = names[other], names[step.results[0]]
                 renamed.results = (min(idle),)
+        elif step.action is Action.SPILL:  # ahead of the loads, so that the next can join them
+            while (
+                place and _is_load(done[place - 1]) and done[place - 1].results != renamed.sources
+            ):
+                place -= 1
         done.insert(place, renamed)
     return steps[:start] + done
 

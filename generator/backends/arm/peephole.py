@@ -5,7 +5,7 @@ from curvesmith.generator.backends.arm.steps import Step
 from curvesmith.isa.arm import PAIR_REACH, SP
 
 
-def join_transfers(steps: list[Step], isa: str) -> list[Step]:
+def join_transfers(steps: list[Step], isa: str, *, is_hoisted: bool) -> list[Step]:
     """On XScale single loads are faster than `ldm`, and `ldrd` needs 8-byte alignment."""
     if isa == "arm":
         return steps
@@ -16,6 +16,8 @@ def join_transfers(steps: list[Step], isa: str) -> list[Step]:
         step, length = steps[position], 1
         if isa == "thumb2" and not (step.results and (not joined or joined[-1].mnemonic != "ldr")):
             pass  # single stores are faster, and so are single loads that overlap the one before
+        elif is_hoisted and any(s.mnemonic == "ldr" for s in steps[position + len(run) :][:1]):
+            pass  # the load that follows overlaps a single one
         elif many := _as_multiple(run, isa, steps, position + len(run)):
             step, length = many, len(run)
         elif isa == "thumb2" and len(run) == 2 and (pair := _as_pair(run)):

@@ -10,6 +10,7 @@ from curvesmith.verify.readers.arm.operands import Flexible, Memory
 from curvesmith.verify.readers.arm.state import PC, SP, Cpu
 from curvesmith.verify.symbolic.terms import (
     FALSE,
+    PLACEMENT,
     Term,
     add,
     and_,
@@ -146,7 +147,9 @@ def arithmetic(
         pair = const(0, width) if a is b else step(resize(a, width), resize(b, width))
         return step(pair, resize(incoming, width))
 
-    result = total(32)
+    # The proof over the integers must see a sum and its carry as two parts of one number.
+    is_whole = sets_flags and not (a.depends | b.depends) & PLACEMENT
+    result = extract(total(33), 0, 32) if is_whole else total(32)
     if sets_flags:
         _set_sign_and_zero(cpu, result)
         cpu.flags.update(
