@@ -13,6 +13,7 @@ from curvesmith.generator.space import Design
 from curvesmith.model import BinaryField, Curve, FiniteField, Kernel
 
 _DIGITS_PER_LINE = 72
+_INVARIANT = "every function needs that, and keeps it so."
 _GUARDS = {
     "avr": {
         "macro": "__AVR_HAVE_JMP_CALL__",
@@ -79,13 +80,13 @@ def _describe_layout(field: FiniteField, machine: Machine) -> list[str]:
     if isinstance(field, BinaryField):
         return [
             "A field element. Bit i is the coefficient of x^i, and the lowest word comes first.",
-            f"The bits from {field.degree} up are zero: every function needs that, and keeps it so.",
+            f"The bits from {field.degree} up are zero: {_INVARIANT}",
         ]
     each = machine.words(field.prime.bit_length())
     place = f"the {each} words from w[{each} * i], lowest first" if each > 1 else "w[i]"
     return [
         f"A field element. The coefficient of x^i is {place}.",
-        f"Each is below {field.prime}: every function needs that, and keeps it so.",
+        f"Each is below {field.prime}: {_INVARIANT}",
     ]
 
 

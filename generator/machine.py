@@ -33,6 +33,8 @@ class Machine:
     widest_factor: int = 32
     # The bits of the longest integer, where an accumulator sets a limit.
     widest_number: int | None = None
+    # Whether numbers stay whole in that accumulator, on which a division step is one instruction.
+    has_division_step: bool = False
     # Where integers are held in C's own types rather than in words.
     integers: Integers | None = None
     # The added opcodes that the back end can emit, one for each primitive.

@@ -4,7 +4,7 @@ from functools import cache
 
 from curvesmith.generator.algorithms import encoding, invert, ladder, scalars, validate
 from curvesmith.generator.algorithms.formulas import Coefficients, sqrt_b
-from curvesmith.generator.algorithms.oef import bailey_paar, lim_hwang
+from curvesmith.generator.algorithms.oef import bailey_paar, lim_hwang, points
 from curvesmith.generator.algorithms.oef import encoding as oef_encoding
 from curvesmith.generator.ir.routines import (
     Assign,
@@ -58,8 +58,6 @@ def _extension_routines(kernel: Kernel, names: Names, machine: Machine) -> list[
         ),
     ]
     if kernel.curve and "point" in (kernel.choices.api or ()):
-        from curvesmith.generator.algorithms.oef import points
-
         routines += points.routines(kernel, names, machine)
         routines += [_point_check(names), _point_mul(names), _public_key(names)]
     return routines

@@ -99,7 +99,7 @@ class NativeNumbers(Numbers):
             return c
         most, widest = a.limit * b.limit, self._integers.widest_product
         if most >> widest == 0:
-            return self.add(c, self._product(a, b))
+            return self.add(c, self._product(a, b, min(widest, self._width(c.limit + most))))
         if not widest and isinstance(factor := b.words[0], int):
             for shift in (n for n in range(factor.bit_length()) if factor >> n & 1):
                 c = self.add(c, self.shift_left(a, shift))
@@ -107,8 +107,8 @@ class NativeNumbers(Numbers):
         if not widest and max(a.limit, b.limit) >> _HALF == 0:
             bits = min(a.limit, b.limit).bit_length()
             factors = (self.code.resize(n.words[0], _LOW) for n in sorted((a, b), key=_limit))
-            product = self.code.apply(_shift_and_add(self.code.machine, bits), *factors)
-            return self.add(c, self._single(product, most))
+            value = self.code.apply(_shift_and_add(self.code.machine, bits), *factors)
+            return self.add(c, self._single(value, most))
         piece = _LOW if widest == _LONG else _HALF
         if a.limit >= b.limit or (isinstance(b.words[0], int) and a.limit >> piece):
             pieces = [(part, b) for part in self.split(a, piece)]
@@ -161,11 +161,10 @@ class NativeNumbers(Numbers):
             b, bits
         )
 
-    def _product(self, a: Number, b: Number) -> Number:
-        most = a.limit * b.limit
-        bits = self._width(most)
+    def _product(self, a: Number, b: Number, bits: int) -> Number:
+        """As wide as the sum that it joins, so that a compiler can make one instruction of both."""
         x, y = (n.words[0] if _fits(n.words[0], bits) else self._as(n, bits) for n in (a, b))
-        return self._single(self.code.mul(x, y, bits), most)
+        return Number((self.code.mul(x, y, bits),), a.limit * b.limit)
 
     def _single(self, value: Operand, limit: int) -> Number:
         if isinstance(value, int):

@@ -5,12 +5,14 @@ i + j = k + m. Either the wrapped sum is multiplied by w, or one operand is befo
 """
 
 from collections import defaultdict
+from itertools import pairwise
 
 from curvesmith.generator.algorithms.oef.reduction import scaling_cost
-from curvesmith.generator.algorithms.oef.subfield import Subfield, Vector
+from curvesmith.generator.algorithms.oef.subfield import Subfield, Sum, Vector
 from curvesmith.generator.ir.numbers import ZERO, Number
 from curvesmith.generator.ir.words import Index
 
+_HALVES = 3  # the registers that go to multiplying by halves of words
 _Terms = dict[int, list[tuple[Number, Number]]]  # the products of each weight
 
 
@@ -77,22 +79,24 @@ def _multiply_straight(f: Subfield, r: Vector, a: list[Number], b: list[Number])
     wrapped, factor = _wrapped_operand(f, b)
     for strip in _strips(f):
         f.code.note(f"columns {strip[0]} to {strip[-1]}" if strip[1:] else f"column {strip[0]}")
-        sums = dict.fromkeys(strip, ZERO)
+        sums = {k: Sum(numbers) for k in strip}
         for i in reversed(range(m)):
             for k in strip:
-                total = numbers.times(sums[k], factor) if i == k else sums[k]
-                total = numbers.named(total, "sum")
-                total = numbers.multiply_add(total, a[i], (wrapped if i > k else b)[k - i])
-                sums[k] = numbers.named(total, "sum")
+                sums[k].scale(factor if i == k else 1)
+                sums[k].add(a[i], (wrapped if i > k else b)[k - i])
         for k in strip:
-            r[k] = f.reduce(sums[k])
+            r[k] = f.reduce(sums[k].value())
 
 
 def _strips(f: Subfield) -> list[range]:
+    """Each column takes registers for its sum and for one b[j]. All share one a[i]."""
     machine = f.style.machine
     each, total = f.numbers.length(f.p), f.numbers.length(f.m * f.w * f.p**2)
-    width = 1 if machine.is_compiled else max(1, (machine.held_words - each) // (total + each))
-    return [range(k, min(k + width, f.m)) for k in range(0, f.m, width)]
+    held = machine.held_words - (_HALVES if machine.widest_factor < machine.word else 0)
+    width = 1 if machine.is_compiled else max(1, (held - each) // (total + each))
+    # One column more in a wide strip is cheaper than a strip for it alone.
+    count = -(-(f.m - (width > 2)) // width)
+    return [range(*ends) for ends in pairwise(-(-f.m * n // count) for n in range(count + 1))]
 
 
 def _square_straight(f: Subfield, r: Vector, a: list[Number]) -> None:
@@ -109,16 +113,17 @@ def _square_straight(f: Subfield, r: Vector, a: list[Number]) -> None:
 
 def _weighted_sum(f: Subfield, terms: _Terms) -> Number:
     """By Horner's rule, as far as each weight divides the last."""
-    numbers, total, last = f.numbers, ZERO, 0
+    numbers, total, last = f.numbers, Sum(f.numbers), 0
     rest: _Terms = {}
     for weight in sorted(terms, reverse=True):
         if last % weight:
             rest[weight] = terms[weight]
             continue
-        total, last = numbers.named(numbers.times(total, last // weight), "sum"), weight
+        total.scale(last // weight or 1)
+        last = weight
         for factors in terms[weight]:
-            total = numbers.named(numbers.multiply_add(total, *factors), "sum")
-    return numbers.times(total, last, _weighted_sum(f, rest) if rest else ZERO)
+            total.add(*factors)
+    return numbers.times(total.value(), last, _weighted_sum(f, rest) if rest else ZERO)
 
 
 def _unwrapped(f: Subfield, b: Vector) -> Vector:

@@ -96,9 +96,8 @@ class _Euclid:
         size = (m + 1) * each
         minus_w = self._field.prime - self._field.w
         body: list[Statement] = [
-            *(Assign(f"*{row}", f"{row}_words", self._word) for row in "fgbc"),
-            *(Assign(n, str(v), "unsigned") for n, v in (("nf", m + 1), ("nb", 0), ("nc", 1))),
             Comment("f = x^m - w, g = a, b = 0, c = 1"),
+            *(Assign(row, f"{row}_words") for row in "fgbc"),
             For("i", size, [Assign(f"{row}[i]", "0") for row in "fgbc"]),
             For("i", m * each, [Assign("g[i]", "a->w[i]")]),
             *(
@@ -107,7 +106,8 @@ class _Euclid:
             ),
             Assign(f"f[{m * each}]", "1"),
             Assign("c[0]", "1"),
-            Assign("ng", invoke("im_length", "g", m), "unsigned"),
+            *(Assign(n, str(live)) for n, live in (("nf", m + 1), ("nb", 0), ("nc", 1))),
+            Assign("ng", invoke("im_length", "g", m)),
             While("ng > 1", self._step(), m - 1),
             Comment("r = c / g, where g is in GF(p); 0 gives 0"),
             For("i", m * each, [Assign("t.w[i]", "g[i]"), Assign("r->w[i]", "c[i]")]),
@@ -116,6 +116,8 @@ class _Euclid:
         ]
         lengths = {**{f"{row}_words": size for row in "fgbc"}, "s": 3 * each, "top": 2 * each}
         arrays = (Local(self._word, name, n * self._bits // 8, n) for name, n in lengths.items())
+        pointers = (Local(self._word, f"*{row}", 4) for row in "fgbc")
+        counts = (Local("unsigned", f"n{row}", 4) for row in "fgbc")
         return Routine(
             "fe_inv",
             "r = 1 / a, and 0 for 0",
@@ -123,7 +125,7 @@ class _Euclid:
             body,
             ("t",),
             method="Lim and Hwang's IM, on the live coefficients alone. Variable time.",
-            locals=tuple(arrays),
+            locals=(*arrays, *pointers, *counts),
         )
 
     def _step(self) -> list[Statement]:

@@ -4,6 +4,7 @@ Nothing is reduced until the end, when the high half wraps around.
 """
 
 from functools import cache
+from itertools import pairwise
 
 from curvesmith.generator.algorithms.oef import column
 from curvesmith.generator.algorithms.oef.subfield import Loops, Style, Subfield, Vector
@@ -84,7 +85,7 @@ def _combine(f: Subfield, c: Vector, low: Vector, middle: Vector, high: Vector) 
     f.code.note(f"c = low + (middle - low - high) x^{half} + high x^{2 * half}")
     ends = (low.count, half, half + high.count, half + low.count, 2 * half, c.count)
     cuts = sorted({0, *(min(end, c.count) for end in ends)})
-    for start, stop in zip(cuts, cuts[1:], strict=False):
+    for start, stop in pairwise(cuts):
         for i in f.each(stop - start):
 
             def at(part: Vector, shift: int, start: int = start, i: Index = i) -> Number:

@@ -5,42 +5,52 @@ p * 2^s if it can. The cheapest sequence of the two is found by Dijkstra's searc
 """
 
 import heapq
-from functools import cache
+import operator
+from collections.abc import Iterator
+from functools import cache, partial
+from itertools import count, pairwise
 from typing import NamedTuple
 
 from curvesmith.generator.ir.folding import ones
 from curvesmith.generator.machine import Machine
 
 
-class Step(NamedTuple):
-    is_fold: bool
+class Divide(NamedTuple):
     shift: int
+
+
+class Fold(NamedTuple):
+    cuts: tuple[int, ...]  # the bits at which the number is split, the lowest first
 
 
 class Plan(NamedTuple):
     cost: int  # in instructions, roughly
-    steps: tuple[Step, ...]
+    steps: tuple[Divide | Fold, ...]
+
+
+_Move = tuple[int, int, Divide | Fold]  # its cost, and the bound after it
 
 
 @cache
 def plan(machine: Machine, p: int, limit: int, *, folds: bool) -> Plan:
-    queue: list[tuple[int, int, tuple[Step, ...]]] = [(0, limit, ())]
+    order = count()
+    queue: list[tuple[int, int, int, tuple[Divide | Fold, ...]]] = [(0, limit, next(order), ())]
     least = limit + 1
     while True:
-        cost, limit, steps = heapq.heappop(queue)
+        cost, limit, _, steps = heapq.heappop(queue)
         if limit < p:
             return Plan(cost, steps)
         if limit >= least:
             continue
         least = limit
-        shift = (limit // p).bit_length() - 1
-        step_cost = 1 + 3 * _registers(machine, limit)
-        heapq.heappush(queue, (cost + step_cost, (p << shift) - 1, (*steps, Step(False, shift))))
-        for shift in range(p.bit_length() - 1, limit.bit_length()) if folds else ():
-            folded = ones(shift) + (limit >> shift) * pow(2, shift, p)
-            if folded < limit:
-                step_cost = _fold_cost(machine, limit, shift, pow(2, shift, p), folded)
-                heapq.heappush(queue, (cost + step_cost, folded, (*steps, Step(True, shift))))
+        moves: list[_Move] = list(_folds(machine, p, limit)) if folds else []
+        # Folding hands over to division steps once it gains no more than they do.
+        if limit < 4 * p or all(2 * left > limit for _, left, _ in moves):
+            shift = (limit // p).bit_length() - 1
+            extra = 1 if machine.has_division_step else 3 * _registers(machine, limit)
+            moves.append((extra, (p << shift) - 1, Divide(shift)))
+        for extra, left, step in moves:
+            heapq.heappush(queue, (cost + extra, left, next(order), (*steps, step)))
 
 
 def product_cost(machine: Machine, a: int, b: int) -> int:
@@ -53,19 +63,31 @@ def product_cost(machine: Machine, a: int, b: int) -> int:
 
 def scaling_cost(machine: Machine, limit: int, factor: int) -> int:
     """Of adding a number times a constant to another."""
+    if machine.has_division_step:
+        return 1 if factor.bit_count() == 1 else 4 * _registers(machine, limit) - 1
     registers = _registers(machine, limit * factor)
     if factor <= 2 or not machine.may_multiply:
         return registers * factor.bit_count() * min(factor, 2)
-    return registers + product_cost(machine, limit, factor) * (4 if machine.carry_chain else 1)
+    return registers - 1 + product_cost(machine, limit, factor) * (4 if machine.carry_chain else 1)
 
 
-def _fold_cost(machine: Machine, limit: int, shift: int, factor: int, folded: int) -> int:
-    high = limit >> shift
-    cost = scaling_cost(machine, high, factor) + _registers(machine, folded)
-    if rest := shift % _register_bits(machine):
-        bit_by_bit = min(rest, machine.word - rest) if machine.carry_chain else 1
-        cost += 1 + bit_by_bit * _registers(machine, high << rest)
-    return cost
+def _folds(machine: Machine, p: int, limit: int) -> Iterator[_Move]:
+    """Each fold that gains. A second cut takes off the top register."""
+    bits = _register_bits(machine)
+    top = (_registers(machine, limit) - 1) * bits
+    for cut in range(p.bit_length() - 1, limit.bit_length()):
+        for cuts in ((cut,), (cut, top)) if cut < top else ((cut,),):
+            spans = pairwise((*cuts, limit.bit_length()))
+            parts = [min(limit, ones(end)) >> start for start, end in spans]
+            factors = [pow(2, at, p) for at in cuts]
+            folded = ones(cut) + sum(map(operator.mul, parts, factors))
+            cost = sum(map(partial(scaling_cost, machine), parts, factors))
+            cost += len(cuts) * (_registers(machine, folded) - 1)
+            if rest := cut % bits:
+                bit_by_bit = min(rest, machine.word - rest) if machine.carry_chain else 1
+                cost += bit_by_bit * (2 * _registers(machine, parts[0] << rest) - 1)
+            if folded < limit:
+                yield cost, folded, Fold(cuts)
 
 
 def _registers(machine: Machine, limit: int) -> int:

@@ -12,6 +12,8 @@ from curvesmith.generator.ir.words import Array, Cell, Index
 from curvesmith.generator.machine import Machine
 from curvesmith.model import ExtensionField
 
+_BATCH_BITS = 64
+
 
 class Loops(Enum):
     """Which loops over coefficients are kept, rather than written out."""
@@ -74,6 +76,30 @@ class Vector:
         return replace(self, count=count, start=self.start + first * self.stride)
 
 
+class Sum:
+    """A running sum of products. A long one takes them in batches that fit 64 bits."""
+
+    def __init__(self, numbers: Numbers) -> None:
+        self._numbers = numbers
+        self._batch = self._rest = ZERO
+
+    def add(self, a: Number, b: Number) -> None:
+        numbers, most = self._numbers, a.limit * b.limit
+        has_batches = numbers.code.machine.carry_chain is None and 2 * most >> _BATCH_BITS == 0
+        if has_batches and self._batch.limit + most >> _BATCH_BITS:
+            self._batch, self._rest = ZERO, numbers.named(self.value(), "total")
+        total = numbers.multiply_add(self._batch, a, b)
+        self._batch = numbers.named(total, "sum") if self._batch.limit else total
+
+    def scale(self, factor: int) -> None:
+        if factor != 1:
+            scaled = self._numbers.times(self._numbers.named(self.value(), "sum"), factor)
+            self._batch, self._rest = self._numbers.named(scaled, "sum"), ZERO
+
+    def value(self) -> Number:
+        return self._numbers.add(self._rest, self._batch)
+
+
 class Subfield:
     """Builds one function."""
 
@@ -113,13 +139,16 @@ class Subfield:
 
         if self.style.loops is Loops.ALL:
             return self.numbers.sum_up(turns, most**2, add_term)
-        total = ZERO
+        total = Sum(self.numbers)
         for i in range(turns):
-            total = add_term(total, i)
-        return total
+            total.add(*factors(i))
+        return total.value()
 
     def add(self, a: Number, b: Number) -> Number:
-        return self.numbers.reduce_once(self.numbers.add(a, b), self.p)
+        numbers, has_guard_bits = self.numbers, self.style.machine.widest_number is not None
+        if numbers.length(2 * self.p) > numbers.length(self.p) and not has_guard_bits:
+            return self.subtract(a, self.complement(b))  # which spares a word for the carry
+        return numbers.reduce_once(numbers.add(a, b), self.p)
 
     def subtract(self, a: Number, b: Number) -> Number:
         return self.numbers.subtract_modulo(a, b, self.p)
@@ -136,14 +165,15 @@ class Subfield:
 
     def reduce(self, a: Number) -> Number:
         numbers, style = self.numbers, self.style
-        for is_fold, shift in reduction.plan(
-            style.machine, self.p, a.limit, folds=style.folds
-        ).steps:
-            if is_fold:
-                low, high = numbers.split(numbers.named(a, "sum"), shift)
-                a = numbers.times(high, pow(2, shift, self.p), low)
-            else:
-                a = numbers.reduce_once(a, self.p << shift)
+        for step in reduction.plan(style.machine, self.p, a.limit, folds=style.folds).steps:
+            if isinstance(step, reduction.Divide):
+                a = numbers.reduce_once(a, self.p << step.shift)
+                continue
+            a, parts = numbers.named(a, "t"), {}
+            for cut in reversed(step.cuts):
+                a, parts[cut] = numbers.split(a, cut)
+            for cut in step.cuts:
+                a = numbers.times(parts[cut], pow(2, cut, self.p), a)
         assert a.limit < self.p
         return a
 
