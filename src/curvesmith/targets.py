@@ -33,6 +33,7 @@ def _cortex_m(name: str, isa: str, *, constant_time_multiplier: bool, flash_cach
         default_max_flash=64 * _KB,
         default_max_ram=8 * _KB,
         has_flash_cache=flash_cache,
+        constant_time_short_multiplier=not constant_time_multiplier,
     )
 
 
@@ -53,6 +54,17 @@ _PORTABLE_C = Target(
     "c", base="c", isa=None, word=None, int_bits=32, has_cache=True, constant_time_multiplier=True
 )
 
+# CalmRISC with its coprocessor, in the 16-bit mode. Its C is built and proved as the host's.
+_MAC2424 = Target(
+    "mac2424",
+    base="mac2424",
+    isa=None,
+    word=16,
+    int_bits=32,
+    has_cache=False,
+    constant_time_multiplier=True,
+)
+
 TARGETS = {
     target.name: target
     for target in (
@@ -64,5 +76,10 @@ TARGETS = {
         _cortex_m("cortex-m3", "thumb2", constant_time_multiplier=False, flash_cache=False),
         _cortex_m("cortex-m4", "thumb2", constant_time_multiplier=True, flash_cache=True),
         _XSCALE,
+        _MAC2424,
     )
 }
+
+
+def is_mac2424(target: Target) -> bool:
+    return target.base == _MAC2424.base

@@ -4,7 +4,7 @@ import pytest
 
 from curvesmith.dsl import load
 from curvesmith.explore.axes import read_axes
-from curvesmith.keys import CHOICE_KEYS
+from curvesmith.keys import CHOICE_KEYS, Family
 from curvesmith.targets import TARGETS
 
 
@@ -31,9 +31,9 @@ def test_values_are_split_and_spelled_one_way(spec, arguments, axes):
 
 @pytest.mark.parametrize("key", ["mul", "sqr", "reduce", "inv", "coordinates", "scalar"])
 def test_a_bare_key_takes_every_value(spec, key):
-    (axis,) = read_axes([key], load(spec))
+    (axis,) = read_axes([key], load(spec), families=[Family.BINARY])
     names = {value.partition("(")[0] for value in axis.values}
-    assert names == {value.name for value in CHOICE_KEYS[key].values}
+    assert names == {value.name for value in CHOICE_KEYS[key].of(Family.BINARY).values}
 
 
 def test_a_bare_key_takes_each_window(spec):

@@ -8,6 +8,8 @@ from curvesmith.cli.display import describe, print_table
 from curvesmith.cli.selection import selected_kernel
 from curvesmith.generator import generate
 from curvesmith.measure import Profile, bench, profiles
+from curvesmith.measure.mac2424 import LEFT_OUT
+from curvesmith.targets import is_mac2424
 
 _PREFIX = "ec"
 
@@ -35,6 +37,8 @@ def run(options: Namespace) -> None:
     )
     print(f"\nflash: {measured.flash:,} bytes")
     print(f"RAM:   {measured.ram:,} bytes (static data and the deepest stack)")
+    if is_mac2424(generated.kernel.target):
+        print("", *LEFT_OUT, sep="\n")
     for profile in profiled:
         _print_profile(profile)
 

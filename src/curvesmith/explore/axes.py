@@ -1,7 +1,7 @@
 """What `--vary` means: the keys, and the values that each takes in turn."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from curvesmith.dsl import Spec, built_in_targets
@@ -13,7 +13,7 @@ from curvesmith.dsl.report import error, quote, suggest
 from curvesmith.dsl.source import Source
 from curvesmith.errors import Diagnostic, UsageError
 from curvesmith.explore.subsets import every_subset, spell_subset
-from curvesmith.keys import AUTO, CHOICE_KEYS, TARGET_KEYS, Key, Kind, Value
+from curvesmith.keys import AUTO, CHOICE_KEYS, TARGET_KEYS, Family, Key, Kind, Value
 from curvesmith.model import Algorithm, Target
 from curvesmith.targets import TARGETS
 
@@ -32,10 +32,16 @@ class Axis:
     is_listed: bool = True  # by the user; otherwise the values are all that there are
 
 
-def read_axes(arguments: Sequence[str], spec: Spec, target: Target = TARGETS["c"]) -> list[Axis]:
+def read_axes(
+    arguments: Sequence[str],
+    spec: Spec,
+    target: Target = TARGETS["c"],
+    families: Collection[Family] = tuple(Family),
+) -> list[Axis]:
     """Raises InputError for a key or a value that the language lacks, as `--set` does.
 
-    `target` is the kernel's own. It counts unless `target` is varied.
+    `target` is the kernel's own. It counts unless `target` is varied. A bare key takes the values
+    that these families of fields have.
     """
     lists: dict[str, str | None] = {}
     for argument in arguments:
@@ -49,13 +55,31 @@ def read_axes(arguments: Sequence[str], spec: Spec, target: Target = TARGETS["c"
     targets = [target]
     if "target" in lists:
         named = {**built_in_targets(), **spec.targets, AUTO: TARGETS["c"]}
-        targets = [named[name] for name in _axis("target", lists["target"], spec, ()).values]
-    return [_axis(key, listed, spec, targets) for key, listed in lists.items()]
+        targets = [
+            named[name] for name in _axis("target", lists["target"], spec, (), families).values
+        ]
+    return [_axis(key, listed, spec, targets, families) for key, listed in lists.items()]
 
 
-def _axis(key: str, listed: str | None, spec: Spec, targets: Sequence[Target]) -> Axis:
+def is_offered(key: str, value: str, family: Family) -> bool:
+    """Whether a bare key takes this value on a field of this family."""
+    is_algorithm = key in CHOICE_KEYS and CHOICE_KEYS[key].kind is Kind.ALGORITHM
+    return not is_algorithm or value in _catalogued(CHOICE_KEYS[key].of(family))
+
+
+def _axis(
+    key: str,
+    listed: str | None,
+    spec: Spec,
+    targets: Sequence[Target],
+    families: Collection[Family],
+) -> Axis:
     if listed is None:
-        values = _every_value(key, spec, targets)
+        every = _every_value(key, spec, targets)
+        values = [v for v in every if any(is_offered(key, v, family) for family in families)]
+        if not values:
+            message = f"an OEF has no values of `{key}` to vary"
+            raise UsageError(Diagnostic(message, help="vary `mul`, which its squaring follows"))
     else:
         values = [_checked(key, value, spec, targets) for value in _split(key, listed)]
     return Axis(key, tuple(dict.fromkeys(values)), is_listed=listed is not None)

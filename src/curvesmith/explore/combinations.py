@@ -5,16 +5,18 @@ from dataclasses import dataclass
 from itertools import product
 from math import prod
 
-from curvesmith.dsl import select_kernel
+from curvesmith.dsl import Spec, select_kernel
 from curvesmith.dsl.files import read_files
 from curvesmith.dsl.selection import select_target
 from curvesmith.dsl.spec import check_spec
 from curvesmith.errors import CurvesmithError, Diagnostic, InputError, UsageError
-from curvesmith.explore.axes import Axis, read_axes
+from curvesmith.explore.axes import Axis, is_offered, read_axes
 from curvesmith.explore.subsets import every_subset
+from curvesmith.keys import AUTO, CHOICE_KEYS, Family, family_of
 from curvesmith.model import Kernel
 
 MOST_COMBINATIONS = 2000
+_SUBJECTS = ("curve", "field")
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,14 @@ def combine(
     """In the order of nested loops, with the last key innermost."""
     checked = check_spec(read_files(spec), finish_kernels=False)
     own_target = select_target(checked, kernel=kernel, target=target, settings=settings)
-    axes = read_axes(vary, checked, own_target)
+    subjects = [axis for axis in read_axes(vary, checked, own_target) if axis.key in _SUBJECTS]
+    families = {
+        values: _families(
+            checked, kernel, [*settings, *map("{0.key}={1}".format, subjects, values)]
+        )
+        for values in product(*(axis.values for axis in subjects))
+    }
+    axes = read_axes(vary, checked, own_target, set().union(*families.values()))
     _check_usage(axes, target, settings)
 
     def select(varied: Mapping[str, str]) -> Combination | Failure:
@@ -59,6 +68,15 @@ def combine(
     keys = [axis.key for axis in axes]
     every_value = product(*(axis.values for axis in axes))
     rows = [dict(zip(keys, values, strict=True)) for values in every_value]
+    # Each field takes the algorithms of its own family, and not those of the other.
+    rows = [
+        row
+        for row in rows
+        if any(
+            all(axis.is_listed or is_offered(axis.key, row[axis.key], family) for axis in axes)
+            for family in families[tuple(row[axis.key] for axis in subjects)]
+        )
+    ]
     if "target" in keys and any(a.key == "extensions" and not a.is_listed for a in axes):
         # Each target takes its own extensions, and not those of the others.
         subsets = {
@@ -77,6 +95,16 @@ def combine(
 
 def choices_of(kernel: Kernel) -> dict[str, str]:
     return {"target": kernel.target.name, **kernel.choices.spelled()}
+
+
+def _families(spec: Spec, kernel: str | None, settings: Sequence[str]) -> set[Family]:
+    """That of the field which the settings name; or all, and the rows will say what is wrong."""
+    naming = [s for s in settings if s.partition("=")[0].strip().lower() in _SUBJECTS]
+    unchosen = [f"{key}={AUTO}" for key in CHOICE_KEYS]
+    try:
+        return {family_of(select_kernel(spec, kernel=kernel, settings=naming + unchosen).field)}
+    except InputError:
+        return set(Family)
 
 
 def _check_usage(axes: Sequence[Axis], target: str | None, settings: Sequence[str]) -> None:

@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from curvesmith.errors import CurvesmithError, Diagnostic, MissingToolError
 from curvesmith.explore.combinations import Combination, Failure
+from curvesmith.explore.published import Comparison, compare
 from curvesmith.explore.subsets import NONE
-from curvesmith.explore.workers import run_all
 from curvesmith.generator import generate, pareto
 from curvesmith.generator.costs.model import Counts
 from curvesmith.measure import Measurement, bench
 from curvesmith.model import Kernel
+from curvesmith.targets import is_mac2424
+from curvesmith.workers import run_all, tidily
 
 FIELD_FUNCTIONS = ("fe_mul", "fe_sqr", "fe_inv")
 FUNCTIONS = ("point_mul", *FIELD_FUNCTIONS)
@@ -26,6 +29,7 @@ class Measured:
     is_on_front: bool = False
     speedups: Mapping[str, float] = field(default_factory=dict)  # against `extensions = none`
     warnings: tuple[Diagnostic, ...] = ()
+    published: tuple[Comparison, ...] = ()
 
     @property
     def cycles(self) -> dict[str, int]:
@@ -45,7 +49,7 @@ def measure_all(
     def report(remaining: list[Combination]) -> None:
         progress([", ".join(job.varied.values()) for job in remaining], len(jobs))
 
-    results = iter(run_all(_measure, jobs, report))
+    results = iter(run_all(partial(tidily, _measure), jobs, report, "a measurement"))
     rows = [c if isinstance(c, Failure) else next(results) for c in combinations]
     return add_speedups(mark_front(rows))
 
@@ -70,7 +74,8 @@ def mark_front(rows: Sequence[Row]) -> list[Row]:
     for row in rows:
         if isinstance(row, Measured):
             work = row.kernel.curve if "point_mul" in row.cycles else row.kernel.field
-            rivals.setdefault((row.measurement.method, work), []).append(row)
+            clock = row.measurement.method, is_mac2424(row.kernel.target)
+            rivals.setdefault((clock, work), []).append(row)
     best = {id(row) for group in rivals.values() for row in pareto.front(group, _costs)}
     return [
         replace(row, is_on_front=id(row) in best) if isinstance(row, Measured) else row
@@ -91,6 +96,5 @@ def _measure(job: Combination) -> Row:
         raise
     except CurvesmithError as error:
         return Failure(job.varied, error)
-    return Measured(
-        job.varied, generated.kernel, measurement, generated.operations, warnings=generated.warnings
-    )
+    row = Measured(job.varied, generated.kernel, measurement, generated.operations)
+    return replace(row, warnings=generated.warnings, published=compare(row.kernel, row.cycles))

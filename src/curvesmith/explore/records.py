@@ -58,7 +58,9 @@ def modelled_json(results: Sequence[Ranking | Failure]) -> _Record:
 def measured_csv(rows: Sequence[Row]) -> str:
     figures = ("method", "unit", *FUNCTIONS, "flash", "ram", *_COUNTS, "pareto", "error")
     gains = [f"{name}_speedup" for name in FUNCTIONS if "extensions" in rows[0].varied]
-    return _csv([*rows[0].varied, *KERNEL_KEYS, *figures, *gains], map(_measured_cells, rows))
+    papers = [name for row in rows if isinstance(row, Measured) for name in _published(row)]
+    columns = [*rows[0].varied, *KERNEL_KEYS, *figures, *gains, *papers]
+    return _csv(columns, map(_measured_cells, rows))
 
 
 def modelled_csv(results: Sequence[Ranking | Failure]) -> str:
@@ -98,6 +100,7 @@ def _measured(row: Measured) -> _Record:
         **({"operations": _operations(row.operations)} if row.operations else {}),
         "pareto": row.is_on_front,
         **({"speedup": _speedups(row)} if row.speedups else {}),
+        **({"published": list(map(asdict, row.published))} if row.published else {}),
     }
 
 
@@ -121,7 +124,19 @@ def _measured_cells(row: Row) -> _Record:
         **dict(zip(_COUNTS, counts, strict=False)),
         "pareto": int(row.is_on_front),
         **{f"{name}_speedup": ratio for name, ratio in _speedups(row).items()},
+        **_published(row),
     }
+
+
+def _published(row: Measured) -> _Record:
+    """Where the paper has two figures for one thing, the first."""
+    cells: _Record = {}
+    for comparison in row.published:
+        if comparison.figure not in FUNCTIONS:
+            cells[comparison.figure] = comparison.ours
+        cells.setdefault(f"{comparison.figure}_paper", comparison.paper)
+        cells.setdefault(f"{comparison.figure}_paper_source", comparison.source)
+    return cells
 
 
 def _method(estimate: Estimate) -> dict[str, str]:

@@ -6,15 +6,18 @@ from dataclasses import asdict
 from curvesmith.explore.combinations import Failure, choices_of
 from curvesmith.explore.measuring import FUNCTIONS, Measured, Row
 from curvesmith.explore.modelling import MEASURED, Costs, Ranking
+from curvesmith.explore.published import AUTHORS
 from curvesmith.generator.costs.model import Counts
 from curvesmith.keys import AUTO
+from curvesmith.measure.mac2424 import LEFT_OUT
+from curvesmith.targets import is_mac2424
 
 NO_PROOFS = (
     "Answers were checked against the reference interpreter. No proofs ran; `gen` runs them."
 )
 CLOCKS = {"simulator": "a cycle-exact simulator", "native": "this host", "model": "a timing model"}
 _LETTERS = {"I": "inv", "M": "mul", "S": "sqr", "A": "add"}
-_NUMBERS = (*FUNCTIONS, "flash", "RAM", *_LETTERS, "cost", "I/M")
+_NUMBERS = (*FUNCTIONS, "flash", "RAM", *_LETTERS, "cost", "I/M", "ours", "paper")
 _REASON = "reason"
 
 
@@ -40,8 +43,32 @@ def measured_text(rows: Sequence[Row]) -> str:
         notes.append(
             "I, M, S, A: inversions, multiplications, squarings, additions in a point_mul."
         )
+    if any(is_mac2424(row.kernel.target) for row in measured):
+        notes += LEFT_OUT
     title = f"{measured[0].kernel.name}: {common}"
-    return "\n".join([title, "", *table, *_speedups(measured), "", *notes, NO_PROOFS])
+    more = [*_speedups(measured), *_published(measured)]
+    return "\n".join([title, "", *table, *more, "", *notes, NO_PROOFS])
+
+
+def _published(rows: Sequence[Measured]) -> list[str]:
+    """Each figure once, under the varied keys that it depends on."""
+    lines = {
+        (c.figure, c.paper, c.ours): {
+            "figure": c.figure,
+            **{key: value for key, value in c.choices.items() if key in row.varied},
+            "ours": f"{c.ours:,}",
+            "paper": f"{c.paper:,}",
+            "source": c.source,
+        }
+        for row in rows
+        for c in row.published
+    }
+    if not lines:
+        return []
+    ordered = sorted(lines.values(), key=lambda line: line["figure"])
+    table = _align(["figure", *rows[0].varied, "ours", "paper", "source"], ordered)
+    title = f"Beside the cycles of {AUTHORS}, where they have a figure for the same choices:"
+    return ["", title, "", *(f"   {line}" for line in table)]
 
 
 def _speedups(rows: Sequence[Measured]) -> list[str]:
@@ -59,6 +86,8 @@ def _speedups(rows: Sequence[Measured]) -> list[str]:
 def modelled_text(results: Sequence[Ranking | Failure], costs: Costs) -> str:
     if costs is None:
         source = "the back end's cycles: exact for assembly, a weighted count of operations for C"
+        if any(isinstance(r, Ranking) and is_mac2424(r.kernel.target) for r in results):
+            source += ", and the primitives alone on mac2424"
     elif costs == MEASURED:
         source = "measured as by `bench`, and the back end's cycles for all else"
     else:

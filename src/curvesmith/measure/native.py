@@ -15,7 +15,10 @@ from curvesmith.measure.program import (
 )
 
 
-def build(workspace: Workspace, compiler: str | None, flags: Sequence[str]) -> Program:
+def build(
+    workspace: Workspace, compiler: str | None, flags: Sequence[str], extra: Sequence[str] = ()
+) -> Program:
+    """`extra` has more options and objects for the runner."""
     compiler = find_program((compiler,), compiler) if compiler else host_compiler()
     objects = [f"{source}.o" for source in workspace.sources]
     for source, target in zip(workspace.sources, objects, strict=True):
@@ -29,7 +32,7 @@ def build(workspace: Workspace, compiler: str | None, flags: Sequence[str]) -> P
     has_counter = platform.machine().lower() in ("x86_64", "amd64")
     workspace.run(
         *(compiler, "-O2", *flags, f"-DHAS_RDTSC={has_counter:d}", f"-I{HARNESS}"),
-        *(workspace.render("native_runner.c"), *objects, "-o", "runner"),
+        *(workspace.render("native_runner.c"), *objects, *extra, "-o", "runner"),
     )
     names = (ELEMENT_SIZE, *exported(workspace.kernel))
     return Program(

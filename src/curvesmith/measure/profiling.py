@@ -10,6 +10,7 @@ from curvesmith.measure.benchmark import checked_call, known_answers
 from curvesmith.measure.runner import CacheUse
 from curvesmith.measure.session import Session, open_session
 from curvesmith.model import Kernel
+from curvesmith.targets import is_mac2424
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def profiles(
     kernel: Kernel, prefix: str, files: Mapping[str, str], functions: Sequence[str] = ()
 ) -> list[Profile]:
     """The default is `point_mul`, or the field's three costly operations without points."""
-    if kernel.target.isa is None:
+    if kernel.target.isa is None and not is_mac2424(kernel.target):
         raise CurvesmithError(
             Diagnostic(
                 f"target {kernel.target.name} runs natively, so there is no trace to profile",

@@ -8,11 +8,12 @@ from functools import cached_property
 from pathlib import Path
 
 from curvesmith.errors import Diagnostic, ProofFailedError
-from curvesmith.measure import arm, avr, native, runner
+from curvesmith.measure import arm, avr, mac2424, native, runner
 from curvesmith.measure.api import Buffer, encoded_sizes, exported
 from curvesmith.measure.program import ELEMENT_SIZE, Program, Workspace, quote
 from curvesmith.measure.runner import Block, Runner, RunnerStoppedError, Trace
 from curvesmith.model import Kernel
+from curvesmith.targets import is_mac2424
 
 _Platform = Callable[[Workspace, str | None, Sequence[str]], Program]
 _PLATFORMS: Mapping[str | None, _Platform] = {
@@ -138,7 +139,8 @@ def open_session(
     """
     with tempfile.TemporaryDirectory(prefix="curvesmith-") as folder:
         workspace = Workspace(Path(folder), kernel, prefix, files)
-        program = _PLATFORMS[kernel.target.isa](workspace, compiler, flags)
+        build = mac2424.build if is_mac2424(kernel.target) else _PLATFORMS[kernel.target.isa]
+        program = build(workspace, compiler, flags)
         log = Path(folder, "runner.log")
         with runner.start(program, log, traced=traced, caches=caches) as running:
             yield Session(kernel, prefix, program, running)
