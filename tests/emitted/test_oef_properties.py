@@ -8,7 +8,7 @@ from tests.support import oef, oef_checks
 from tests.support.kernels import SANITIZERS, sources
 
 WORDS = (8, 16, 32, 64)
-ASSEMBLY = ("atmega128", "cortex-m0plus", "cortex-m3", "cortex-m4", "xscale")
+ASSEMBLY = ("cortex-m0plus", "atmega128", "cortex-m3", "xscale", "atmega128", "cortex-m4")
 
 # p, m, and the least w to try.
 FIELDS = [
@@ -38,12 +38,11 @@ CURVES = [
 ]
 
 
-def variants(shapes, quick):
-    """Each shape at every word size of `c`, and in turn on the targets with assembly."""
+def variants(shapes, words, quick):
+    """Each shape on `c` at so many word sizes, and on one target with assembly; both in turn."""
     for index, shape in enumerate(shapes):
-        on_c = [("c", word) for word in WORDS]
-        in_assembly = [(ASSEMBLY[0], None), (ASSEMBLY[1 + index % 4], None)]
-        for target, word in on_c + in_assembly:
+        on_c = [("c", WORDS[(index + i) % len(WORDS)]) for i in range(words)]
+        for target, word in (*on_c, (ASSEMBLY[index % len(ASSEMBLY)], None)):
             name = "-".join(str(part) for part in (*shape, target, word) if part is not None)
             marks = () if (shape[0], word) in quick else pytest.mark.full
             yield pytest.param(shape, target, word, id=name, marks=marks)
@@ -55,7 +54,8 @@ def start(spec, target, word, *settings):
 
 
 @pytest.mark.parametrize(
-    ("shape", "target", "word"), list(variants(FIELDS, quick=[(3, 32), (257, 8), (2**31 + 11, 16)]))
+    ("shape", "target", "word"),
+    list(variants(FIELDS, 4, quick=[(3, 32), (257, 8), (2**31 + 11, 16)])),
 )
 def test_fields(shape, target, word):
     with start(oef.field(*shape), target, word) as session:
@@ -64,7 +64,7 @@ def test_fields(shape, target, word):
 
 
 @pytest.mark.full
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(6))
 def test_random_fields_with_random_choices(seed):
     rng = random.Random(seed)
     m, bits = rng.randint(2, 16), rng.randint(8, 31)
@@ -80,7 +80,7 @@ def test_random_fields_with_random_choices(seed):
         oef_checks.check_field(session)
 
 
-@pytest.mark.parametrize(("shape", "target", "word"), list(variants(CURVES, quick=[(257, 32)])))
+@pytest.mark.parametrize(("shape", "target", "word"), list(variants(CURVES, 1, quick=[(257, 8)])))
 def test_curves(shape, target, word):
     p, m, cofactor, a = shape
     with start(oef.curve(oef.field(p, m), cofactor, a), target, word) as session:

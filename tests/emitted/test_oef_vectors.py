@@ -28,7 +28,10 @@ def test_every_answer(name, target):
     with built.start(flags=SANITIZERS if target == "c" else ()) as session:
         assert session.program.warnings == ""
         oef_checks.check_answers(session, vectors.answers)
-        oef_checks.check_multiples(session, vectors.multiples)
+        # Simulated products are slow, so there `public_key` is asked for one alone.
+        g, last = (vectors.curve.gx, vectors.curve.gy), vectors.multiples.popitem()
+        oef_checks.check_multiples(session, vectors.multiples, None if target == "c" else g)
+        oef_checks.check_multiples(session, dict([last]))
         oef_checks.check_refusals(session)
 
 
