@@ -10,7 +10,7 @@ from curvesmith.verify.interface import RESULT
 from curvesmith.verify.proofs.contracts import Family
 from curvesmith.verify.proofs.scene import Affine, Element, Scene, Subject
 from curvesmith.verify.proofs.verdict import mismatch
-from curvesmith.verify.reference import Group
+from curvesmith.verify.reference import Field, Group
 from curvesmith.verify.solve.identities import Identities
 from curvesmith.verify.solve.obligation import Obligation
 from curvesmith.verify.symbolic import terms
@@ -41,7 +41,13 @@ def prove_formula(subject: Subject) -> None:
 class _Proof(Scene):
     def __init__(self, subject: Subject, case: str) -> None:
         super().__init__(subject, case, Run())
-        curve, field = subject.curve, subject.program.field
+        if isinstance(self._field, Field):
+            self._in_binary_field(self._field)
+        else:
+            self._identities = Identities(self._field.bits, {}, self._field.prime)
+
+    def _in_binary_field(self, field: Field) -> None:
+        curve = self._subject.curve
         # Code may hold a root of b in place of b, so all are powers of its fourth root.
         square_root = field.sqrt(curve.b)
         fourth_root = field.sqrt(square_root)
@@ -69,7 +75,7 @@ class _Proof(Scene):
             self._identities.assume_nonzero(value.term)
 
     def expect(self, name: str, actual: Element, wanted: Element) -> None:
-        self._discharge(name, self._identities.zero(name, (actual + wanted).term))
+        self._discharge(name, self._identities.zero(name, (actual - wanted).term))
 
     def expect_nonzero(self, name: str, actual: Element) -> None:
         self._discharge(name, self._identities.nonzero(f"{name} is not zero", actual.term))
@@ -118,10 +124,25 @@ class _Trial(Scene):
         return {name: term.known for name, term in self.inputs.items()}
 
     def point(self, name: str) -> Affine:
-        group, generator = Group(self._subject.curve), random.Random(f"{self._run.seed} {name}")
-        while (point := group.lift(generator.getrandbits(group.field.degree))) is None:
+        return Affine(*map(self._constant, self._draw(name)))
+
+    def _draw(self, name: str) -> tuple[int, int]:
+        field, generator = self._field, random.Random(f"{self._run.seed} {name}")
+        group = Group(self._subject.curve, field)
+        while (point := group.lift(field.element(generator.randrange(field.size)))) is None:
             pass
-        return Affine(self._constant(point[0]), self._constant(point[1]))
+        return point
+
+    def _x_of_order_two(self) -> Element:
+        curve = self._subject.curve
+        group, twos = Group(curve, self._field), curve.cofactor & -curve.cofactor
+        odd = curve.order * curve.cofactor // twos
+        point = group.multiply(odd, self._draw("P")) if twos > 1 else None
+        for _ in range(twos.bit_length()):
+            if point and point[1] == 0:
+                return self._constant(point[0])
+            point = group.add(point, point)
+        raise _OutsideTheCaseError
 
     def assume_zero(self, value: Element) -> None:
         if value.term.known != 0:

@@ -6,10 +6,10 @@ from functools import partial
 from curvesmith.verify.interface import Interface
 from curvesmith.verify.proofs.contracts import element
 from curvesmith.verify.proofs.scene import Affine, Element, Formula, Scene
-from curvesmith.verify.reference import Field
+from curvesmith.verify.reference import AnyField
 
 
-def ladder_formulas(field: Field) -> list[Formula]:
+def ladder_formulas(field: AnyField) -> list[Formula]:
     x, y = element(field, "x"), element(field, "y")
     pair = tuple(element(field, name, writes=True) for name in ("x1", "z1", "x2", "z2"))
     odd_order: dict[str, Callable[..., None]] = {
@@ -23,11 +23,7 @@ def ladder_formulas(field: Field) -> list[Formula]:
         "Q is P": partial(_recover, equal=True),
     }
     return [
-        Formula(
-            Interface("curve_residual", (element(field, "r", reads=False, writes=True), x, y)),
-            "r = y^2 + xy + x^3 + ax^2 + b",
-            {"x and y are any elements": _residual},
-        ),
+        residual_formula(field, "y^2 + xy + x^3 + ax^2 + b"),
         Formula(
             Interface("ladder_step", (*pair, x)),
             "(x1 : z1) is doubled and added to (x2 : z2)",
@@ -49,6 +45,12 @@ def ladder_formulas(field: Field) -> list[Formula]:
             {name: partial(case, affine=True) for name, case in recovery.items()},
         ),
     ]
+
+
+def residual_formula(field: AnyField, spelled: str) -> Formula:
+    r = element(field, "r", reads=False, writes=True)
+    interface = Interface("curve_residual", (r, element(field, "x"), element(field, "y")))
+    return Formula(interface, f"r = {spelled}", {"x and y are any elements": _residual})
 
 
 def _residual(scene: Scene) -> None:

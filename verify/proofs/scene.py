@@ -9,22 +9,29 @@ from curvesmith.verify.interface import Interface
 from curvesmith.verify.program import Program
 from curvesmith.verify.proofs.contracts import Family, summaries
 from curvesmith.verify.proofs.verdict import Ledger
-from curvesmith.verify.reference import Field
+from curvesmith.verify.reference import AnyField, Field
 from curvesmith.verify.symbolic import terms
 from curvesmith.verify.symbolic.run import Run
 from curvesmith.verify.symbolic.terms import Term
 from curvesmith.verify.trouble import FaultError, UnreadableError
 
-AXES = "xyz"
-
 
 @dataclass(frozen=True)
 class Element:
-    field: Field
+    field: AnyField
     term: Term
 
     def __add__(self, other: "Element") -> "Element":
-        return Element(self.field, terms.xor(self.term, other.term))
+        return Element(self.field, terms.field_add(self.field, self.term, other.term))
+
+    def __sub__(self, other: "Element") -> "Element":
+        return Element(self.field, terms.field_sub(self.field, self.term, other.term))
+
+    def __neg__(self) -> "Element":
+        return Element(self.field, terms.const(0, self.field.bits)) - self
+
+    def __rmul__(self, times: int) -> "Element":
+        return self if times == 1 else self + (times - 1) * self
 
     def __mul__(self, other: "Element") -> "Element":
         return Element(self.field, terms.field_mul(self.field, self.term, other.term))
@@ -42,7 +49,7 @@ class Affine:
     y: Element
 
     def __neg__(self) -> "Affine":
-        return Affine(self.x, self.x + self.y)
+        return Affine(self.x, self.x + self.y if isinstance(self.x.field, Field) else -self.y)
 
 
 @dataclass(frozen=True)
@@ -68,53 +75,73 @@ class Scene(ABC):
         self._subject, self._case, self._run = subject, case, run
         self._program, curve = subject.program, subject.curve
         self.inputs: dict[str, Term] = {}
-        self.zero, self.one, self.a, self.b = map(self._constant, (0, 1, curve.a, curve.b))
-        self.root_of_b = self._constant(self._program.field.sqrt(curve.b))
+        self._field: AnyField = self._program.field
+        self._is_binary = isinstance(self._field, Field)
+        constants = map(self._field.element, (0, 1, curve.a, curve.b))
+        self.zero, self.one, self.a, self.b = map(self._constant, constants)
+
+    @property
+    def root_of_b(self) -> Element:
+        assert isinstance(self._field, Field)
+        return self._constant(self._field.sqrt(self._subject.curve.b))
 
     def element(self, name: str) -> Element:
-        return Element(self._program.field, self._run.input(name, self._program.field.degree))
+        return Element(self._field, self._run.element(name, self._field))
 
     def unit(self, name: str) -> Element:
         self.assume_nonzero(value := self.element(name))
         return value
 
     def residual(self, p: Affine) -> Element:
-        return p.y**2 + p.x * p.y + p.x**3 + self.a * p.x**2 + self.b
+        if self._is_binary:
+            return p.y**2 + p.x * p.y + p.x**3 + self.a * p.x**2 + self.b
+        return p.y**2 - p.x**3 - self.a * p.x - self.b
 
     def chord(self, p: Affine, q: Affine) -> Affine:
         """P + Q, where their x differ."""
-        return self._third_point(p, q, (p.y + q.y) / (p.x + q.x))
+        return self._third_point(p, q, (p.y - q.y) / (p.x - q.x))
 
     def tangent(self, p: Affine) -> Affine:
-        """2P, where x is not 0."""
-        return self._third_point(p, p, p.x + p.y / p.x)
+        """2P, where P does not have order 2."""
+        slope = p.x + p.y / p.x if self._is_binary else (3 * p.x**2 + self.a) / (2 * p.y)
+        return self._third_point(p, p, slope)
 
-    def call(self, **inputs: Element | Sequence[Element]) -> dict[str, Element]:
-        """A point goes in as its coordinates. Those of a point p come out as `p.x` and so on."""
+    def point_of_order_two(self) -> Affine:
+        """Any such point, in odd characteristic."""
+        point = Affine(self._x_of_order_two(), self.zero)
+        self.assume_zero(self.residual(point))
+        return point
+
+    def call(self, **inputs: Element | Mapping[str, Element]) -> dict[str, Element]:
+        """A point goes in as its members. Those of a point p come out as `p.0`, `p.1` and so on."""
         program, run, interface = self._program, self._run, self._subject.formula.interface
-        degree, stride = program.field.degree, 8 * program.element.size
+        bits, stride = self._field.bits, 8 * program.element.size
         arguments = {}
         for name, value in inputs.items():
             if isinstance(value, Element):
                 arguments[name] = self.inputs[name] = value.term
             else:
-                arguments[name] = terms.concat(terms.resize(e.term, stride) for e in value)
-                self.inputs |= {
-                    f"{name}.{axis}": e.term for axis, e in zip(AXES, value, strict=False)
-                }
+                arguments[name] = terms.concat(terms.resize(e.term, stride) for e in value.values())
+                self.inputs |= {f"{name}.{axis}": e.term for axis, e in value.items()}
         outcome = program.call(run, interface, arguments, summaries(program, run, self._callees()))
         self._subject.ledger.relies_on |= run.relies_on
         if run.route or run.risks or run.lemmas:
             raise UnreadableError("it is not made of field operations alone")
         outputs = {}
         for name, whole in outcome.outputs.items():
-            for axis, low in zip(AXES, range(0, whole.width, stride), strict=False):
+            for index, low in enumerate(range(0, whole.width, stride)):
                 term = terms.extract(whole, low, stride)
-                if term.ones >> degree:
+                if term.ones >> bits or not self._is_element(term.known or 0):
                     raise FaultError("an output is no field element")
-                key = name if whole.width == stride else f"{name}.{axis}"
-                outputs[key] = Element(program.field, terms.resize(term, degree))
+                key = name if whole.width == stride else f"{name}.{index}"
+                outputs[key] = Element(program.field, terms.resize(term, bits))
         return outputs
+
+    def _is_element(self, value: int) -> bool:
+        return self._field.element(self._field.number(value)) == value
+
+    def _x_of_order_two(self) -> Element:
+        return self.element("x of P")
 
     def _callees(self) -> Sequence[Family]:
         return self._subject.callees
@@ -136,8 +163,11 @@ class Scene(ABC):
     def expect_nonzero(self, name: str, actual: Element) -> None: ...
 
     def _third_point(self, p: Affine, q: Affine, slope: Element) -> Affine:
-        x = slope**2 + slope + p.x + q.x + self.a
-        return Affine(x, slope * (p.x + x) + x + p.y)
+        if self._is_binary:
+            x = slope**2 + slope + p.x + q.x + self.a
+            return Affine(x, slope * (p.x + x) + x + p.y)
+        x = slope**2 - p.x - q.x
+        return Affine(x, slope * (p.x - x) - p.y)
 
     def _constant(self, value: int) -> Element:
-        return Element(self._program.field, terms.const(value, self._program.field.degree))
+        return Element(self._field, terms.const(value, self._field.bits))

@@ -1,9 +1,9 @@
 """Identities between field expressions, with the elements as indeterminates.
 
 An expression is a fraction of polynomials over the integers. It is zero in every field of
-characteristic 2 if its numerator is a sum of multiples of 2 and of the known relations. FLINT finds
-those multiples, and Z3 checks the sum. No element is ever a bit or an integer modulo 2, where
-x^2 = x would let wrong formulas pass.
+characteristic p if its numerator is a sum of multiples of p and of the known relations. FLINT finds
+those multiples, and Z3 checks the sum. No element is ever a bit or an integer modulo p, where
+x^p = x would let wrong formulas pass.
 """
 
 from collections import Counter
@@ -22,7 +22,6 @@ from curvesmith.verify.trouble import UnreadableError
 _NAMES = tuple(f"v{i}" for i in range(24))
 _LEADING = 4
 _INTEGERS = fmpz_mpoly_ctx.get(_NAMES, "lex")
-_BINARY = nmod_mpoly_ctx.get(_NAMES, modulus=2, ordering="lex")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +37,16 @@ _Fraction = tuple[_Polynomial, Counter[_Polynomial]]
 
 
 class Identities:
-    """`powers` gives each known constant as a power of a named indeterminate."""
+    """`powers` gives each known constant as a power of a named indeterminate.
 
-    def __init__(self, degree: int, powers: Mapping[int, tuple[str, int]]) -> None:
-        self._degree = degree
+    A constant below the characteristic is an integer, and any other is an indeterminate of its own.
+    """
+
+    def __init__(
+        self, bits: int, powers: Mapping[int, tuple[str, int]], characteristic: int = 2
+    ) -> None:
+        self._bits, self._prime = bits, characteristic
+        self._residues = nmod_mpoly_ctx.get(_NAMES, modulus=characteristic, ordering="lex")
         self._powers = powers
         self._symbols: dict[str, int] = {}
         self._bindings: list[tuple[str, str]] = []
@@ -73,8 +78,8 @@ class Identities:
     def nonzero(self, name: str, term: Term) -> Obligation | None:
         """Some multiple of the term is a product of terms that are known not to be zero."""
         numerator = self._numerator(term)
-        # Dividing by a relation that a case adds can hide a factor, so it is tried without too.
-        for relations in (self._relations, self._curves):
+        # Dividing by a relation can hide a factor, so it is tried without too.
+        for relations in (self._relations, self._curves, []):
             if obligation := self._divides_units(name, numerator, relations):
                 return obligation
         return None
@@ -82,27 +87,37 @@ class Identities:
     def _divides_units(
         self, name: str, numerator: _Polynomial, relations: list[_Polynomial]
     ) -> Obligation | None:
-        left = _modulo_2(_divide(numerator.expanded, relations)[1])
+        left = self._modulo_p(_divide(numerator.expanded, relations)[1])
         if left.is_zero():
             return None
-        cofactor, product = _BINARY.constant(1), _ONE
+        cofactor, product = self._residues.constant(1), _ONE
         for unit in self._units:
-            binary = _modulo_2(_divide(unit.expanded, relations)[1])
-            while not binary.is_zero() and not (common := left.gcd(binary)).is_one():
-                left, cofactor = left / common, cofactor * (binary / common)
+            residue = self._modulo_p(_divide(unit.expanded, relations)[1])
+            while not residue.is_zero() and not (common := left.gcd(residue)).is_one():
+                left, cofactor = left / common, cofactor * (residue / common)
                 product = self._multiply(product, unit)
-        lifted = _INTEGERS.from_dict({k: int(c) for k, c in cofactor.to_dict().items()})
+        if not left.is_constant():
+            return None
+        # What is left is a number that p does not divide, such as 2.
+        lifted = self._lift(cofactor * pow(int(left.leading_coefficient()), -1, self._prime))
         multiple = self._multiply(numerator, _Polynomial(_spell(lifted), lifted))
-        return self._vanishes(name, self._add(multiple, product))
+        return self._vanishes(name, self._subtract(multiple, product))
 
     def _vanishes(self, name: str, polynomial: _Polynomial) -> Obligation | None:
         quotients, remainder = _divide(polynomial.expanded, self._relations)
-        if not _modulo_2(remainder).is_zero():
+        # Over the integers, a relation that is not monic may leave what it divides modulo p.
+        for index, relation in enumerate(self._relations):
+            if not (divisor := self._modulo_p(relation.expanded)).is_zero():
+                more = self._lift(self._modulo_p(remainder) // divisor)
+                quotients[index] += more
+                remainder -= more * relation.expanded
+        if not self._modulo_p(remainder).is_zero():
             return None
         multiples = [
             f"(* {_spell(q)} {r.text})" for q, r in zip(quotients, self._relations, strict=True)
         ]
-        certificate = f"(+ 0 (* 2 {_spell(remainder / 2)}) {' '.join(multiples)})"
+        multiple_of_p = f"(* {self._prime} {_spell(remainder / self._prime)})"
+        certificate = f"(+ 0 {multiple_of_p} {' '.join(multiples)})"
         declarations = [f"(declare-const {_NAMES[i]} Int)" for i in self._symbols.values()]
         assertion = f"(distinct (- {polynomial.text} {certificate}) 0)"
         return Obligation(name, script(declarations, self._bindings, assertion), Strategy.EXPAND)
@@ -115,15 +130,20 @@ class Identities:
         return known[root][0]
 
     def _fraction(self, term: Term, args: list[_Fraction]) -> _Fraction:
-        match term.op if term.width == self._degree else None, args:
+        match term.op if term.width == self._bits else None, args:
             case Op.CONST, _ if term.ones < 2:
                 return (_ZERO, _ONE)[term.ones], Counter()
+            case Op.CONST, _ if term.ones < self._prime:
+                number = _INTEGERS.constant(self._least(term.ones))
+                return _Polynomial(_spell(number), number), Counter()
             case Op.CONST, _:
                 return self._power(*self._powers.get(term.ones, (hex(term.ones), 1))), Counter()
             case Op.VAR, _:
                 return self._symbol(term.detail), Counter()
-            case Op.XOR, [(a, p), (b, q)]:
+            case op, [(a, p), (b, q)] if op is (Op.XOR if self._prime == 2 else Op.FIELD_ADD):
                 return self._add(self._scale(a, q - p), self._scale(b, p - q)), p | q
+            case Op.FIELD_SUB, [(a, p), (b, q)]:
+                return self._subtract(self._scale(a, q - p), self._scale(b, p - q)), p | q
             case Op.FIELD_MUL, [(a, p), (b, q)]:
                 return self._multiply(a, b), p + q
             case Op.FIELD_INV, [(a, p)]:
@@ -151,6 +171,9 @@ class Identities:
     def _add(self, a: _Polynomial, b: _Polynomial) -> _Polynomial:
         return self._bind(f"(+ {a.text} {b.text})", a.expanded + b.expanded)
 
+    def _subtract(self, a: _Polynomial, b: _Polynomial) -> _Polynomial:
+        return self._bind(f"(- {a.text} {b.text})", a.expanded - b.expanded)
+
     def _multiply(self, a: _Polynomial, b: _Polynomial) -> _Polynomial:
         if a is _ONE or b is _ONE:
             return b if a is _ONE else a
@@ -160,16 +183,23 @@ class Identities:
         self._bindings.append((f"p{len(self._bindings)}", text))
         return _Polynomial(self._bindings[-1][0], expanded)
 
+    def _modulo_p(self, polynomial: Any) -> Any:
+        residues = {k: int(c % self._prime) for k, c in polynomial.to_dict().items()}
+        return self._residues.from_dict({k: c for k, c in residues.items() if c})
+
+    def _lift(self, residue: Any) -> Any:
+        return _INTEGERS.from_dict({k: self._least(int(c)) for k, c in residue.to_dict().items()})
+
+    def _least(self, residue: int) -> int:
+        """In size, so that an identity with -3 in it needs no multiple of p."""
+        return residue if 2 * residue <= self._prime else residue - self._prime
+
 
 def _divide(polynomial: Any, relations: list[_Polynomial]) -> tuple[list[Any], Any]:
     quotients = {}
     for relation in sorted(relations, key=lambda r: r.expanded.monoms()[0], reverse=True):
         quotients[relation], polynomial = divmod(polynomial, relation.expanded)
     return [quotients[relation] for relation in relations], polynomial
-
-
-def _modulo_2(polynomial: Any) -> Any:
-    return _BINARY.from_dict({k: 1 for k, c in polynomial.to_dict().items() if c % 2})
 
 
 def _spell(polynomial: Any) -> str:
