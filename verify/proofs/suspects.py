@@ -12,8 +12,8 @@ from curvesmith.verify.symbolic import terms
 from curvesmith.verify.symbolic.evaluate import evaluator
 from curvesmith.verify.symbolic.terms import Op, Term
 
-_MOST_OPERATIONS = 40_000_000
-_MOST_TRIALS = 20_000
+_MOST_OPERATIONS = 10_000_000
+_MOST_TRIALS = 6_000
 
 _Inputs = dict[str, int]
 

@@ -24,7 +24,8 @@ def inverse_obligation(result: Term, base: str, field: AnyField) -> Obligation:
             names[term] = "1"
             continue
         operands = term.args[:1] if term.op is Op.FROBENIUS else term.args
-        if term.op not in _POWERS or term.detail is not field or not names.keys() >= {*operands}:
+        is_own = bool(term.detail is field)
+        if term.op not in _POWERS or not is_own or not names.keys() >= {*operands}:
             break
         exponent = f"(+ 0 {' '.join(names[operand] for operand in operands)})"
         if term.op is Op.FROBENIUS:

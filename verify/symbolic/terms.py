@@ -407,6 +407,19 @@ def postorder(roots: Iterable[Term], is_leaf: Callable[[Term], bool] | None = No
     return order
 
 
+def shared(roots: Sequence[Term]) -> list[Term]:
+    """The same terms, in which those that are built alike are one object."""
+    unique: dict[tuple[Any, ...], Term] = {}
+    done: dict[Term, Term] = {}
+    for term in postorder(roots):
+        args = tuple([done[arg] for arg in term.args])
+        key = (term.op, term.width, term.ones, args, term.detail)
+        if key not in unique:
+            unique[key] = Term(*key) if args else term
+        done[term] = unique[key]
+    return [done[root] for root in roots]
+
+
 def substitute(root: Term, values: Mapping[str, int]) -> Term:
     """The term with these variables replaced by constants."""
     done: dict[Term, Term] = {}

@@ -17,7 +17,7 @@ from curvesmith.verify.solve.integers.polynomials import (
 from curvesmith.verify.solve.integers.prover import Prover
 from curvesmith.verify.solve.integers.system import System
 from curvesmith.verify.solve.integers.truncation import Truncations
-from curvesmith.verify.symbolic.terms import Op, Term, mask, postorder
+from curvesmith.verify.symbolic.terms import Op, Term, mask, postorder, shared
 
 _MOST_MONOMIALS = 4096  # of one product
 
@@ -39,6 +39,7 @@ class Translation:
 
     def values(self, roots: Sequence[Term], inputs: Mapping[str, Polynomial]) -> list[Polynomial]:
         """`inputs` has the value of each variable that it names."""
+        roots = shared(roots)
         order = postorder(roots)
         cuts = _cuts(order, roots)
         for term in order:

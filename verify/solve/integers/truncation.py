@@ -73,7 +73,11 @@ class Truncations:
     def settle(self) -> None:
         """Accounts for each quotient that nothing has read, as far as that can be done."""
         for split in self._system.splits[self._settled :]:
-            if split.quotient not in self.used and not self._settle_correction(split):
+            is_dropped = split.quotient not in self.used
+            if is_dropped and self._settle_correction(split):
+                continue
+            # The high bits of a word that its bounds keep small weigh on every later bound.
+            if is_dropped or len(split.whole) == 1 or split.bits % 8:
                 self._prover.fix(split.quotient)
         self._settled = len(self._system.splits)
 
@@ -102,7 +106,8 @@ class Truncations:
         seams = {min(bits, (c & -c).bit_length() - 1) for m, c in whole.items() if m} - {0}
         for seam in sorted(seams, reverse=True):
             size = 1 << seam
-            high = {m: c >> seam for m, c in whole.items() if c % size == 0 or (not m and c >> seam)}
+            high = {m: c >> seam for m, c in whole.items() if m and c % size == 0}
+            high |= constant(whole.get((), 0) >> seam)
             low = plus(whole, high, -size)
             least, most = self._system.interval(low)
             if least >= 0 and most < size:
