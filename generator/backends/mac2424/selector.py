@@ -167,7 +167,7 @@ class Selector:
         for at, first, width in runs:
             bits = min(ACCUMULATOR_BITS, at + min(width, first.of.bits - first.start))
             if at and first.of in self._loaded and first.start == 0 and not isinstance(total, int):
-                total = self._emit(mac.LOAD_PART, bits, first, total, at)
+                total = self._emit(mac.LOAD_PART, max(bits, _width(total)), first, total, at)
             else:
                 piece = self._shifted(self._bits_of(first, width), at, bits)
                 total = self._add(total, piece, max(bits, _width(total)))
