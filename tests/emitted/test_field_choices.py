@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 
 from curvesmith.errors import InputError
-from curvesmith.keys import CHOICE_KEYS
+from curvesmith.keys import CHOICE_KEYS, Family
 from curvesmith.measure import bench
 from curvesmith.model import BinaryField
 from tests.support import checks, fields
@@ -70,7 +70,7 @@ def refusal(spec, target, *settings):
 @pytest.mark.parametrize("key", VALUES)
 def test_the_catalogue_is_covered(key):
     tested = {value.partition("(")[0] for value in VALUES[key]}
-    assert tested == {value.name for value in CHOICE_KEYS[key].values} - {"clmul"}
+    assert tested == {value.name for value in CHOICE_KEYS[key].of(Family.BINARY).values} - {"clmul"}
 
 
 @pytest.mark.parametrize(("key", "value"), [(k, v) for k in VALUES for v in VALUES[k]])

@@ -11,6 +11,7 @@ QUICK = [
     ("k163", "atmega128", ()),
     ("k163", "atmega328p", ("api=field",)),
     ("b163", "c", ("api=point",)),
+    ("f160", "c", ("inv=im", "timing=variable")),
 ]
 FULL = [
     *((curve, "atmega128", ()) for curve in ("b163", "k283")),
@@ -18,6 +19,14 @@ FULL = [
     ("k163", "atmega128", ("language=c",)),
     ("b571", "c", ()),
     *((curve, "c", (f"word={word}",)) for curve in ("k163", "b283") for word in (8, 16, 32, 64)),
+    ("oef160", "c", ()),
+    ("f186", "c", ("word=64", "reduce=divide", "inv=im", "timing=variable")),
+    ("f186", "atmega128", ("inv=im", "timing=variable")),
+    *(
+        (field, target, ("language=c",))
+        for field in ("f160", "f186")
+        for target in ("atmega128", "cortex-m0plus", "xscale")
+    ),
 ]
 
 

@@ -47,9 +47,7 @@ class Compiler:
     saved: int  # stack: the return address, saved registers and a few spills
     constants_take_ram: bool
     multiply_cycles: int  # with the spills that its many operands bring
-    # For each step of arithmetic on integers longer than a register: the code that moves its
-    # operands, for each of their registers, and the stack of spills whose slots are not used again.
-    wide_step: int = 0
+    # Stack for each sum that is longer than a register: gcc does not use such spill slots again.
     wide_spill: int = 0
 
 
@@ -72,7 +70,6 @@ _AVR_GCC = Compiler(
     saved=24,
     constants_take_ram=True,
     multiply_cycles=4,
-    wide_step=3,
     wide_spill=1,
 )
 _HOST_GCC = Compiler(
@@ -116,8 +113,9 @@ _THUMB_GCC = Compiler(
     multiply_cycles=7,
     wide_spill=8,
 )
-_THUMB2_GCC = replace(_THUMB_GCC, multiply_cycles=2, wide_spill=2)
-_ARM_GCC = replace(_THUMB_GCC, wide_spill=2, loop=28, argument=5, statement=24, constant_store=12)
+_THUMB2_GCC = replace(_THUMB_GCC, multiply_cycles=2, wide_spill=0)
+_ARM_GCC = replace(_THUMB_GCC, wide_spill=0, loop=28, argument=5, statement=24, constant_store=12)
+_SUMS = (Opcode.ADD, Opcode.SUB)
 _ACCESS_CYCLES = {8: 3, 32: 2, 64: 1}  # by the width of a register
 _COMPILERS = {"avr": _AVR_GCC, "thumb1": _THUMB_GCC, "thumb2": _THUMB2_GCC, "arm": _ARM_GCC}
 
@@ -135,19 +133,10 @@ def of_kernel(compiler: Compiler, function: Function, body: list[Op], machine: M
     flash = compiler.function + sum(_code(compiler, op, arrays) for op, _ in walk(body))
     cycles = cycles_at(0)
     spills = _most_alive(body) * max(machine.word, compiler.register_bits) // 8
-    wide = _wide_steps(compiler, body)
-    flash += compiler.wide_step * sum(_registers(compiler, op) for op in wide)
-    spills += compiler.wide_spill * len(wide)
+    sums = (op for op, _ in walk(body) if isinstance(op, Compute) and op.opcode in _SUMS)
+    spills += compiler.wide_spill * sum(_registers(compiler, op) > 1 for op in sums)
     padding = compiler.alignment * len(function.locals)
     return Cost(cycles, flash, compiler.saved + arrays + padding + spills, cycles_at(1) - cycles)
-
-
-def _wide_steps(compiler: Compiler, body: list[Op]) -> list[Compute]:
-    """Only a function that adds or subtracts integers has any."""
-    steps = [op for op, _ in walk(body) if isinstance(op, Compute)]
-    if not any(op.opcode in (Opcode.ADD, Opcode.SUB) for op in steps):
-        return []
-    return [op for op in steps if _registers(compiler, op) > 1]
 
 
 def _code(compiler: Compiler, op: Op, frame: int) -> int:
