@@ -24,7 +24,7 @@ from curvesmith.generator.backends.arm.steps import Line, Step
 from curvesmith.generator.backends.backend import Cost, aliasing, heading, render, wrap
 from curvesmith.generator.extensions import macros, recognise, usage
 from curvesmith.generator.ir.routines import Names
-from curvesmith.generator.ir.words import Function, Loop, OnNumbers, Op, Table, walk
+from curvesmith.generator.ir.words import Function, Loop, MultiplyAdd, OnNumbers, Op, Table, walk
 from curvesmith.generator.machine import Machine
 from curvesmith.generator.passes import dead_code, expansion, scheduler
 from curvesmith.generator.program import Program
@@ -80,7 +80,12 @@ class ArmBackend:
             if self._isa == "thumb1":
                 body = expansion.expand(body, self.machine, only=selector.MISSING_FROM_THUMB1)
             body = scheduler.schedule(dead_code.remove_dead_code(body))
-            groups = (grouping.group_loads(body, size) for size in _LOAD_GROUPS[self._isa])
+            # Words that are loaded ahead would have to outlast the calls that multiply.
+            calls = self._context.multiplier is products.Multiplier.NONE and any(
+                isinstance(op, MultiplyAdd) for op, _ in walk(body)
+            )
+            sizes = (1,) if calls else _LOAD_GROUPS[self._isa]
+            groups = (grouping.group_loads(body, size) for size in sizes)
             self._compiled[function] = min(
                 (self._lower(function, grouped) for grouped in groups),
                 key=lambda c: (c.cost.cycles + c.cost.per_turn, c.cost.flash),

@@ -11,7 +11,8 @@ def product(machine: Machine, x_bits: int, y_bits: int, together: int) -> Functi
     """It works on so many bits of y `together`: XScale waits for a word that it is to shift."""
     summary = "x * y, by adding x under a mask from each bit of y"
     code = Builder(machine, f"times_{x_bits}x{y_bits}", summary, helper=True)
-    x, y = code.scalar("x", 32, ones(x_bits)), code.scalar("y", 32, ones(y_bits))
+    # With no bound on y, its top bit becomes a mask as the others do, and the proof needs none.
+    x, y = code.scalar("x", 32, ones(x_bits)), code.scalar("y", 32)
     numbers, total = Numbers(code), ZERO
     for start in range(0, y_bits, together):
         bits = range(start, min(start + together, y_bits))

@@ -21,6 +21,10 @@ class Multiplier(Enum):
     DOUBLY_ADDING = auto()  # and `umaal`
 
 
+# The same for the signed digits of a constant, where the sum takes more than a word.
+_SPARSE_LONG = {Multiplier.SHORT: 2, Multiplier.LONG: 1, Multiplier.DOUBLY_ADDING: 0}
+
+
 def multiplier_of(target: Target, may_multiply: bool) -> Multiplier:
     if not may_multiply:
         return Multiplier.SHORT if target.constant_time_short_multiplier else Multiplier.NONE
@@ -95,7 +99,7 @@ class Products:
         if self._multiplier is Multiplier.NONE or factor == 1:
             return True
         if length > 1:
-            return factor.bit_count() == 1 and self._multiplier is not Multiplier.DOUBLY_ADDING
+            return len(_signed_digits(factor)) <= _SPARSE_LONG[self._multiplier]
         return factor.bit_count() <= _SPARSE[self._code.isa]
 
     def _low(self, c: Words, x: Word, y: Word) -> int:
