@@ -55,6 +55,9 @@ def random_case(backend, seed, longest):
     constant = rng.choice((1, 2, 7, 165, 257, *[max(1, some_value(rng, limits[1]))] * 3))
     kind = rng.choice(["add", "subtract", "modulo", "reduce", "square", "scale", *["multiply"] * 4])
     modulus = max(limits[:2]) + rng.choice((1, 1, 2, 1000))
+    if kind == "modulo" and rng.random() < 0.5:
+        modulus = full(max(2, -(-modulus.bit_length() // 8))) - rng.choice((0, 4, 164, 254, 255))
+        limits[:2] = (min(limit, modulus - 1) for limit in limits[:2])
     if kind in ("multiply", "scale") and rng.random() < 0.3:
         limits[2] = 0
     meanings = {
@@ -114,9 +117,10 @@ def check(backend, cases, draws=12):
 
 
 @pytest.mark.parametrize("may_multiply", [True, False])
-def test_short_numbers_and_rows_in_loops(may_multiply):
+@pytest.mark.parametrize("seeds", [range(40), pytest.param(range(40, 240), marks=pytest.mark.full)])
+def test_short_numbers_and_rows_in_loops(seeds, may_multiply):
     backend = AvrBackend(NAMES, may_multiply)
-    cases = [random_case(backend, seed, 2 + seed % 4) for seed in range(120)]
+    cases = [random_case(backend, seed, 2 + seed % 4) for seed in seeds]
     cases += [row_in_a_loop(backend, 72 // width, width) for width in (1, 2, 3, 4, 8)]
     assert bool(re.search(r"^ +mul ", check(backend, cases), re.MULTILINE)) == may_multiply
 
@@ -136,3 +140,15 @@ def test_carries_survive_the_moves_of_pointers():
     add.give(add.numbers.reduce_once(add.numbers.add(*add.operands()[:2]), modulus))
     row.give(row.numbers.multiply_add(*row.operands()))
     assert re.search("adiw|sbiw", check(backend, [add, row], draws=40))
+
+
+@pytest.mark.parametrize(("length", "cycles"), [(1, 5), (2, 21), (4, 81)])
+def test_cycles_of_adding_a_product_to_a_sum(length, cycles):
+    backend = AvrBackend(NAMES, True)
+    limits = [full(length), full(length), 100 * full(2 * length)]
+    case = Case(backend, "product", limits, lambda a, b, c: a * b + c)
+    a, b, c = case.operands()
+    text = check(backend, [case.give(case.numbers.multiply_add(c, a, b))])
+    products = re.findall(r"^ +mul ", text, re.MULTILINE)
+    others = re.findall(r"^ +(?:add|adc|movw +r\d+, r0|mov +r\d+, r[01])\b", text, re.MULTILINE)
+    assert 2 * len(products) + len(others) == cycles

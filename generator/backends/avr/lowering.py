@@ -5,7 +5,7 @@ It comes before the scheduler, which can then load and store a long number a pie
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from curvesmith.generator.backends.avr import products, shift_add
 from curvesmith.generator.backends.avr.chains import Bytes, Product
@@ -69,7 +69,8 @@ def _subtract_modulo(code: Bytes, a: Number, b: Number, d: Number, length: int) 
         return code.add(a.words, (), length)
     padding = [0] * (length - len(a.words))
     difference, mask = code.compare([*a.words, *padding], b.words)
-    return code.add(difference, (code.masked(byte, mask) for byte in d.words), length)
+    masked = cache(partial(code.masked, mask=mask))
+    return code.add(difference, map(masked, d.words), length)
 
 
 def _spell_out(op: OnNumbers, way: _Way) -> list[Op]:
