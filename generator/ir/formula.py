@@ -39,7 +39,7 @@ class Formula:
 @dataclass(frozen=True, eq=False)
 class Element:
     formula: Formula
-    operation: str  # input, constant, add, sub, neg, mul, mul_a, sqr or inv
+    operation: str  # input, constant, add, sub, neg, times_N, mul, mul_a, sqr or inv
     operands: tuple["Element", ...] = ()
     times: int = 1  # of a squaring
     name: str = ""
@@ -62,13 +62,10 @@ class Element:
         return self if is_own else self.formula.record("neg", self)
 
     def __rmul__(self, factor: int) -> "Element":
-        """A small multiple, by doubling and adding."""
-        if factor < 1:
-            raise ValueError(f"the factor {factor} is not positive")
-        if factor == 1:
-            return self
-        half = factor // 2 * self
-        return half + half + self if factor % 2 else half + half
+        """A small multiple, in odd characteristic."""
+        if factor < 1 or self.formula.is_binary:
+            raise ValueError(f"there is no kernel for the factor {factor}")
+        return self if factor == 1 else self.formula.record(f"times_{factor}", self)
 
     def __mul__(self, other: "Element") -> "Element":
         if self.value == 0 or other.value == 1:

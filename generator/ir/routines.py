@@ -250,7 +250,7 @@ def count_calls(
 
 _LETTERS = {"fe_inv": "I", "fe_mul": "M", "fe_sqr": "S", "fe_mul_a": "Ma", "fe_add": "A"}
 # The other kernels that count as additions, and as how many.
-ADDITIONS = {"fe_add3": 2, "fe_sub": 1, "fe_neg": 1}
+ADDITIONS = {"fe_add3": 2, "fe_sub": 1, "fe_neg": 1, "fe_times_2": 1, "fe_times_3": 2}
 
 
 def operation_count(name: str, routines: Mapping[str, Routine]) -> str:

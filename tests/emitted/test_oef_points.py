@@ -157,6 +157,16 @@ def test_cycles_depend_on_no_secret(target, system, scalar):
 
 
 @pytest.mark.parametrize(
+    "target", ["cortex-m0plus", *(pytest.param(t, marks=full) for t in ("cortex-m4", "atmega328p"))]
+)
+def test_a_scalar_of_one_byte_steers_no_branch(target):
+    """With no loop around a mask, a compiler is most tempted to branch."""
+    curve, _, multiples = tiny(5, 2, 29, 1)
+    with build(curve, target, "jacobian", "signed_window(window=2)", "constant").start() as session:
+        oef_checks.check_multiples(session, dict(list(enumerate(multiples))[1:]))
+
+
+@pytest.mark.parametrize(
     ("target", "timing", "limit"),
     [("atmega128", "variable", 6_000_000), ("cortex-m4", "constant", 1_000_000)],
 )

@@ -26,16 +26,22 @@ def prove_formula(subject: Subject) -> None:
         try:
             case(_Proof(subject, name))
         except (CodeError, ProofUnfinishedError):
-            for seed in range(_WITNESS_TRIALS):
-                trial = _Trial(subject, name, Run({}, seed))
-                try:
-                    with suppress(_OutsideTheCaseError):
-                        case(trial)
-                except FaultError as fault:
-                    raise subject.ledger.refuted(
-                        fault.message, trial.shown, (), fault.place
-                    ) from None
+            # A fault in a later case can be what keeps this one from being read.
+            names = list(subject.formula.cases)
+            for unproved in names[names.index(name) :]:
+                _refute(subject, unproved)
             raise
+
+
+def _refute(subject: Subject, name: str) -> None:
+    """Raises if random points show that this case is wrong."""
+    for seed in range(_WITNESS_TRIALS):
+        trial = _Trial(subject, name, Run({}, seed))
+        try:
+            with suppress(_OutsideTheCaseError):
+                subject.formula.cases[name](trial)
+        except FaultError as fault:
+            raise subject.ledger.refuted(fault.message, trial.shown, (), fault.place) from None
 
 
 class _Proof(Scene):

@@ -23,6 +23,9 @@ from curvesmith.generator.ir.routines import (
 )
 from curvesmith.model import Curve
 
+# A compiler that knows a value to be 0 or 1 may turn a mask made of it into a branch.
+_HIDDEN_BIT = "const volatile uint8_t"
+
 
 def widest_window(curve: Curve) -> int:
     """The widest for which only the last addition can meet two points with one x.
@@ -102,7 +105,7 @@ def _make_odd(names: Names, curve: Curve) -> Routine:
         Assign("odd[at]", "(uint8_t)(k[at] ^ ((k[at] ^ difference) & mask))"),
     ]
     body: list[Statement] = [
-        Assign("is_even", f"(uint8_t)((k[{last}] & 1u) ^ 1u)", "const uint8_t"),
+        Assign("is_even", f"(uint8_t)((k[{last}] & 1u) ^ 1u)", _HIDDEN_BIT),
         Assign("mask", "0u - is_even", "const unsigned"),
         Assign("borrow", "0", "unsigned"),
         For("i", curve.scalar_bytes, turn),
@@ -119,7 +122,7 @@ def _select(table: Table, window: int, may_index: bool) -> Routine:
     fetch: list[Statement] = [shape.copy("entry", "&table[index]")]
     if not may_index:
         turn = [
-            Assign("is_wanted", "(uint8_t)((((i ^ index) - 1u) >> 8) & 1u)", "const uint8_t"),
+            Assign("is_wanted", "(uint8_t)((((i ^ index) - 1u) >> 8) & 1u)", _HIDDEN_BIT),
             *shape.move_if("entry", "&table[i]", "is_wanted"),
         ]
         fetch = [
@@ -128,7 +131,7 @@ def _select(table: Table, window: int, may_index: bool) -> Routine:
             For("i", length, turn, start=1),
         ]
     body = [
-        Assign("is_negative", f"(uint8_t)(((bits >> {window - 1}) & 1u) ^ 1u)", "const uint8_t"),
+        Assign("is_negative", f"(uint8_t)(((bits >> {window - 1}) & 1u) ^ 1u)", _HIDDEN_BIT),
         Assign("index", f"(bits ^ (0u - is_negative)) & {length - 1}u", "const unsigned"),
         *fetch,
         *_negate_if("&entry->y", "&opposite", "is_negative"),
