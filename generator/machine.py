@@ -27,6 +27,8 @@ class Machine:
     carry_chain: int | None = None
     # Whether an integer multiply may see a secret.
     may_multiply: bool = True
+    # If not, whether one of 16-bit halves may.
+    may_multiply_halves: bool = False
     # Whether a C compiler comes after, which may rewrite what the algorithm asked for.
     is_compiled: bool = False
     # Of an integer multiply that gives the whole product. C99 has none wider than this.
@@ -44,6 +46,11 @@ class Machine:
     def has_loops(self) -> bool:
         """Whether loops over arrays are the rule. If not, straight code on held words is faster."""
         return self.unroll_limit is not None
+
+    @property
+    def secret_factor(self) -> int:
+        """The bits of the factors that one instruction may multiply; 0 if there is none."""
+        return self.widest_factor if self.may_multiply else 16 * self.may_multiply_halves
 
     def has(self, *primitives: Primitive) -> bool:
         """Whether any of them is at hand."""

@@ -40,7 +40,7 @@ def _multipliers(kernel: Kernel, field: ExtensionField, machine: Machine) -> lis
     depths = [depth for depth in held if m >> depth >= _SHORTEST_PIECE]
     if asked is None:
         column = product_cost(machine, field.prime, field.prime) * m
-        may_pay = column >= _DEAR_COLUMN or not machine.may_multiply
+        may_pay = column >= _DEAR_COLUMN or not machine.secret_factor
         return [_COLUMN, *(_karatsuba(depth, _COLUMN) for depth in depths if may_pay)]
     if asked.name != "karatsuba":
         return [asked]

@@ -100,13 +100,13 @@ class NativeNumbers(Numbers):
         most, widest = a.limit * b.limit, self._integers.widest_product
         if most >> widest == 0:
             return self.add(c, self._product(a, b, min(widest, self._width(c.limit + most))))
-        if not widest and isinstance(factor := b.words[0], int):
-            for shift in (n for n in range(factor.bit_length()) if factor >> n & 1):
-                c = self.add(c, self.shift_left(a, shift))
-            return c
+        if not widest and isinstance(factor := b.words[0], int) and factor.bit_count() == 1:
+            return self.add(c, self.shift_left(a, factor.bit_length() - 1))
         if not widest and max(a.limit, b.limit) >> _HALF == 0:
-            bits = min(a.limit, b.limit).bit_length()
-            factors = (self.code.resize(n.words[0], _LOW) for n in sorted((a, b), key=_limit))
+            # The masks come from the secret, even with a constant: gcc would turn a sum of
+            # shifted copies back into a multiply.
+            a, b = (a, b) if isinstance(b.words[0], int) or a.limit <= b.limit else (b, a)
+            bits, factors = a.limit.bit_length(), (self._as(n, _LOW) for n in (a, b))
             value = self.code.apply(_shift_and_add(self.code.machine, bits), *factors)
             return self.add(c, self._single(value, most))
         piece = _LOW if widest == _LONG else _HALF
@@ -194,10 +194,6 @@ class NativeNumbers(Numbers):
         for i, word in enumerate(words[1:], 1):
             value = self.code.or_(value, self.code.shl(self.code.resize(word, bits), i * self.word))
         return self._single(value, limit)
-
-
-def _limit(a: Number) -> int:
-    return a.limit
 
 
 def _fits(operand: Operand, bits: int) -> bool:

@@ -66,10 +66,10 @@ def _wrapped_operand(f: Subfield, b: list[Number]) -> tuple[list[Number], int]:
     most, machine, scaled = (f.p - 1) ** 2, f.style.machine, (f.p - 1) * f.w
     if _scales_sums(f, (f.m - 1) * most, most, instead=scaled):
         return b, f.w
-    factor_bits = min(machine.word, machine.widest_factor) * f.numbers.length(f.p)
+    factor_bits = min(machine.word, machine.secret_factor) * f.numbers.length(f.p)
     fits = scaled >> factor_bits == 0 and f.style.can_hold(f.m * most * f.w)
     products = (f.times(x, f.w) for x in b)
-    kept = (x if fits and machine.may_multiply else f.reduce(x) for x in products)
+    kept = (x if fits else f.reduce(x) for x in products)
     return [f.numbers.named(x, f"w{j}") for j, x in enumerate(kept)], 1
 
 

@@ -55,9 +55,9 @@ def plan(machine: Machine, p: int, limit: int, *, folds: bool) -> Plan:
 
 def product_cost(machine: Machine, a: int, b: int) -> int:
     """About how many multiply instructions numbers up to a and b take, or as much other work."""
-    if not machine.may_multiply:
+    if not machine.secret_factor:
         return max(1, a.bit_length() * b.bit_length() // 64)
-    piece = min(_register_bits(machine), machine.widest_factor)
+    piece = min(_register_bits(machine), machine.secret_factor)
     return -(-a.bit_length() // piece) * -(-b.bit_length() // piece)
 
 
@@ -66,7 +66,9 @@ def scaling_cost(machine: Machine, limit: int, factor: int) -> int:
     if machine.has_division_step:
         return 1 if factor.bit_count() == 1 else 4 * _registers(machine, limit) - 1
     registers = _registers(machine, limit * factor)
-    if factor <= 2 or not machine.may_multiply:
+    if machine.is_compiled and not machine.secret_factor and factor.bit_count() > 1:
+        return 3 * limit.bit_length() * registers  # a masked addition for each bit
+    if factor <= 2 or not machine.secret_factor:
         return registers * factor.bit_count() * min(factor, 2)
     return registers - 1 + product_cost(machine, limit, factor) * (4 if machine.carry_chain else 1)
 
@@ -86,6 +88,7 @@ def _folds(machine: Machine, p: int, limit: int) -> Iterator[_Move]:
             if rest := cut % bits:
                 bit_by_bit = min(rest, machine.word - rest) if machine.carry_chain else 1
                 cost += bit_by_bit * (2 * _registers(machine, parts[0] << rest) - 1)
+                cost += 8 * machine.has_division_step  # the number leaves its accumulator
             if folded < limit:
                 yield cost, folded, Fold(cuts)
 

@@ -63,6 +63,7 @@ class ArmBackend:
             held_words=10,
             unroll_limit=None,
             may_multiply=may_multiply,
+            may_multiply_halves=target.constant_time_short_multiplier,
             widest_factor=arm.widest_factor(isa),
             matches=recognise.select(target.opcodes, 32, partial(added.is_usable, isa)),
         )

@@ -25,6 +25,7 @@ class CBackend:
             held_words=0 if is_small else 10,
             unroll_limit=2 if is_small else 10,
             may_multiply=may_multiply,
+            may_multiply_halves=target.constant_time_short_multiplier,
             is_compiled=True,
             # A wider one would call the library's long multiply, which branches on its operands.
             widest_factor=arm.widest_factor(target.isa),
