@@ -31,15 +31,15 @@ class ExtensionKernels:
         return _OnDemand({**self._shared(style), **own})
 
     def _shared_builders(self, style: Style) -> _Builders:
-        machine, rolled = style.machine, style.loops is not Loops.NONE
+        machine = style.machine
         bits = machine.element_words(style.field) * machine.word
         builders: dict[str, Callable[[], Function]] = {
             "fe_add": partial(linear.add, style),
             "fe_sub": partial(linear.subtract, style),
             "fe_neg": partial(linear.negate, style),
             "fe_scale": partial(linear.scale, style),
-            "fe_cswap": partial(words.conditional_swap, machine, bits, rolled=rolled),
-            "fe_cmov": partial(words.conditional_move, machine, bits, rolled=rolled),
+            "fe_cswap": partial(_selection, words.conditional_swap, style, bits),
+            "fe_cmov": partial(_selection, words.conditional_move, style, bits),
             "fe_is_zero": partial(words.is_zero, machine, bits),
             "fe_mul_base": partial(_constant_term, style),
             "base_mul": partial(_subfield_product, style),
@@ -88,6 +88,12 @@ def _multiply(style: Style, name: str, mul: Algorithm, products: Products | None
     else:
         column.multiply(f, r, a, b)
     return f.function
+
+
+def _selection(build: Callable[..., Function], style: Style, bits: int) -> Function:
+    function = build(style.machine, bits, rolled=style.loops is not Loops.NONE)
+    function.hides_scalars = style.machine.is_compiled
+    return function
 
 
 def _constant_term(style: Style) -> Function:

@@ -5,7 +5,7 @@ that cancels its top two coefficients, or one if the degrees are equal. The same
 c. When g is a constant, 1 / a = c / g.
 """
 
-from curvesmith.generator.algorithms.oef.subfield import Style, Subfield, Sum
+from curvesmith.generator.algorithms.oef.subfield import Style, Subfield
 from curvesmith.generator.ir.folding import ones
 from curvesmith.generator.ir.numbers import ZERO
 from curvesmith.generator.ir.routines import (
@@ -36,12 +36,10 @@ def mix(style: Style, terms: int) -> Function:
     total = f.numbers.multiply_add(ZERO, s[0], r[0])
     if terms > 1:
         g = f.pointer("g", terms - 1, f.p - 1)
-        taken = Sum(f.numbers)
+        multiple = f.numbers.constant((f.p - 1) * f.p)  # of p, and above any product
         for i in range(1, terms):
-            taken.add(s[i], g[terms - 1 - i])
-        # A multiple of p keeps the difference from being negative.
-        total = f.numbers.add(total, f.numbers.constant((terms - 1) * (f.p - 1) * f.p))
-        total = f.numbers.subtract(f.numbers.named(total, "kept"), taken.value())
+            taken = f.numbers.multiply_add(ZERO, s[i], g[terms - 1 - i])
+            total = f.numbers.add(f.numbers.named(total, "t"), f.numbers.subtract(multiple, taken))
     r[0] = f.reduce(total)
     return f.function
 

@@ -62,7 +62,8 @@ def parameters(function: Function, names: Names, word: int) -> list[str]:
             return f"{qualifier}{c_type(word)} *{array.name}"
         return f"{qualifier}{c_type(word)} {array.name}[{array.words}]"
 
-    scalars = [f"{c_type(value.bits)} {value.name}" for value in function.scalars]
+    hidden = "volatile " if function.hides_scalars else ""
+    scalars = [f"{hidden}{c_type(value.bits)} {value.name}" for value in function.scalars]
     return [*map(declare, function.arrays), *scalars]
 
 
