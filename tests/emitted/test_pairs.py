@@ -5,7 +5,7 @@ from itertools import combinations
 
 import pytest
 
-from curvesmith.keys import CHOICE_KEYS
+from curvesmith.keys import CHOICE_KEYS, Family
 from tests.support import checks, openssl
 from tests.support.kernels import sources
 
@@ -14,7 +14,10 @@ ALGORITHMS = ("mul", "sqr", "reduce", "inv", "coordinates", "scalar")
 VALUES = {
     "machine": [("atmega128", 8), ("c", 8), ("c", 16), ("c", 32), ("c", 64)],
     # No built-in target has a carry-less multiplier.
-    **{key: [v.name for v in CHOICE_KEYS[key].values if v.name != "clmul"] for key in ALGORITHMS},
+    **{
+        key: [v.name for v in CHOICE_KEYS[key].of(Family.BINARY).values if v.name != "clmul"]
+        for key in ALGORITHMS
+    },
 }
 
 

@@ -73,6 +73,8 @@ def _arithmetic(
     cpu: Cpu, d: int, source: int | Term, *, subtract: bool, chained: bool, write: bool = True
 ) -> None:
     a, b, was_zero, carry = cpu.r[d], _byte(cpu, source), cpu.flags["Z"], cpu.flags["C"]
+    if subtract and a is b:  # a mask from the carry, whatever the register held
+        a = b = const(0, 8)
     result = _sum(cpu, a, b, carry() if chained else FALSE, subtract)
     if subtract and chained:
         cpu.flags["Z"] = partial(and_, was_zero(), is_zero(result))

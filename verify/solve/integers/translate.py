@@ -36,6 +36,7 @@ class Translation:
         self._forms: dict[Term, Polynomial] = {}
         self._values: dict[Term, Polynomial] = {}  # the forms that are known to need no truncation
         self._digits: dict[Term, dict[int, Polynomial]] = {}  # by their lowest bit
+        self._rests: dict[Term, dict[int, Polynomial]] = {}  # all from that bit up
 
     def values(self, roots: Sequence[Term], inputs: Mapping[str, Polynomial]) -> list[Polynomial]:
         """`inputs` has the value of each variable that it names."""
@@ -58,9 +59,11 @@ class Translation:
 
     def _take_apart(self, term: Term, cuts: Sequence[int]) -> None:
         rest, digits = self._forms[term], {}
+        self._rests[term] = rests = {0: rest}
         for low, high in pairwise((0, *cuts)):
             is_all = high == term.width and term in self._values
             rest, digits[low] = ({}, rest) if is_all else self._truncations.divide(rest, high - low)
+            rests[high] = rest
         self._digits[term] = digits
         # In terms of its digits, so that what is learnt of them holds for what is made from it.
         form = combine((1 << low, digit) for low, digit in digits.items())
@@ -76,7 +79,13 @@ class Translation:
         return self._values[term]
 
     def _bits(self, term: Term, low: int, high: int) -> Polynomial:
-        digits = self._digits[term].items()
+        rests, digits = self._rests[term], self._digits[term].items()
+        # A word that is also read bit by bit stays one atom, or its products would be many.
+        if (
+            len(whole := plus(rests[low], rests[high], -(1 << high - low))) == 1
+            and term.op is Op.VAR
+        ):
+            return whole
         return combine((1 << at - low, digit) for at, digit in digits if low <= at < high)
 
     def _form(self, term: Term) -> Polynomial:
@@ -121,6 +130,8 @@ class Translation:
 
     def _and(self, a: Term, b: Term) -> Polynomial | None:
         system = self.system
+        if not (self._forms[a] and self._forms[b]):
+            return {}
         for chooser, other in ((b, a), (a, b)):
             form = self._forms[chooser]
             if (flag := system.flag_of(form)) is None:

@@ -8,6 +8,7 @@ from curvesmith.verify.solve.integers.polynomials import (
     Polynomial,
     combine,
     constant,
+    negated,
     plus,
     variable,
     variables,
@@ -121,11 +122,13 @@ class Truncations:
 
     def _as_sign(self, whole: Polynomial) -> Polynomial | None:
         """The top word of a difference, if it can only be 0 or -1, as a flag."""
-        if not set(self._system.samples(whole)) <= set(_SIGN):
+        samples = self._system.samples(whole)
+        if not set(samples) <= set(_SIGN):
             return None
         self.used |= variables(whole)
         self.settle()
-        if not self._prover.within(whole, _SIGN):
+        is_natural = not any(samples) and self._prover.at_most(negated(whole), 0)
+        if is_natural or not self._prover.within(whole, _SIGN):
             return None
         split = self._record(self._system.split(whole, 0, _SIGN))
         equation = plus(whole, variable(split.quotient), -1)
@@ -153,7 +156,8 @@ class Truncations:
 
     def _settle_correction(self, split: Split) -> bool:
         """Adding the modulus back carries out just when subtracting it borrowed."""
-        if not (correction := self._corrections.get(split)):
+        correction = self._corrections.get(split)
+        if correction is None or self._prover.fix(correction.flag):
             return False
         system, prover, flag = self._system, self._prover, correction.flag
         cases, carries = [(flag, value) for value in system.ranges[flag]], []
