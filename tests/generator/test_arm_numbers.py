@@ -70,6 +70,17 @@ def row(n, a, b, c):
     return n.load(t, 0, 2**224 - 1)
 
 
+def repeated(n, a, b):
+    """3 * (a + b), in a loop that carries every word of the sum."""
+    limit = 3 * (a.limit + b.limit)
+    words = [Carried("sum", 0) for _ in range(n.length(limit))]
+    for _ in n.code.loop(3, rolled=True, carrying=words):
+        total = n.add(n.add(Number(tuple(word.value for word in words), limit), a), b)
+        for word, value in zip(words, total.words, strict=False):
+            word.value = value
+    return Number(tuple(word.value for word in words), limit)
+
+
 def cases(rng):
     def some(count, *pools):
         return rng.sample(list(product(*pools)), count)
@@ -117,6 +128,8 @@ def cases(rng):
             lambda a, b, p=p: (a - b) % p,
         )
         yield Case((p,), lambda n, a, p=p: n.subtract(n.constant(p), a), lambda a, p=p: p - a)
+    for bits in (163, 200, 409, 571):
+        yield Case((2**bits, 2**32 - 1), repeated, lambda a, b: 3 * (a + b))
     yield Case((2**32 - 2, 2**192 - 1, 2**32 - 1), row, lambda a, b, c: (a + 1) * b + c)
 
 

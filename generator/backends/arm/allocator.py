@@ -104,6 +104,8 @@ class _Allocator:
         for i in range(step.tied):
             value, register = step.sources[i], sources[i]
             if register in (*sources[:i], *(sources[step.tied :] if step.keeps_sources else ())):
+                if self._locked.issuperset(places[i]):
+                    self._locked = set(sources)  # those that have been copied may go
                 sources[i] = self._copy(value, register, self._take(places[i]))
             elif self._outlives(value) and not self._is_cheap_to_lose(register):
                 if self._locked.issuperset(places[i]):

@@ -81,11 +81,11 @@ class ArmBackend:
             if self._isa == "thumb1":
                 body = expansion.expand(body, self.machine, only=selector.MISSING_FROM_THUMB1)
             body = scheduler.schedule(dead_code.remove_dead_code(body))
-            # Words that are loaded ahead would have to outlast the calls that multiply.
+            # Words that are loaded ahead may have to outlast the calls that multiply.
             calls = self._context.multiplier is products.Multiplier.NONE and any(
                 isinstance(op, MultiplyAdd) for op, _ in walk(body)
             )
-            sizes = (1,) if calls else _LOAD_GROUPS[self._isa]
+            sizes = dict.fromkeys((*_LOAD_GROUPS[self._isa], *[1] * calls))
             groups = (grouping.group_loads(body, size) for size in sizes)
             self._compiled[function] = min(
                 (self._lower(function, grouped) for grouped in groups),

@@ -1,10 +1,11 @@
 """Instruction selection: from the word IR to steps on virtual registers."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from curvesmith.generator.backends.arm import added
 from curvesmith.generator.backends.arm.addresses import Addresses, describe
+from curvesmith.generator.backends.arm.allocator import registers_of
 from curvesmith.generator.backends.arm.arithmetic import Arithmetic
 from curvesmith.generator.backends.arm.products import Multiplier, Products
 from curvesmith.generator.backends.arm.steps import Action, Selection, Step, Turns
@@ -259,9 +260,13 @@ class _Selector:
         turns = Turns(loop.turns, is_counted=loop.count is not None)
         remark = f"for each {loop.counter}"
         heads = (counter, *pointers, *self._define(loop.carried))
-        self._add(
-            Step("", heads, first, remark=remark, action=Action.LOOP, tied=len(heads), turns=turns)
-        )
+        # What the registers cannot carry from turn to turn waits where a spill would.
+        held = min(len(heads), len(registers_of(code.isa)))
+        homes = [code.fresh() for _ in heads[held:]]
+        self._put(homes, first[held:])
+        opening = Step("", heads[:held], first[:held], remark=remark, action=Action.LOOP)
+        self._add(replace(opening, tied=held, turns=turns))
+        self._get(homes, heads[held:])
         self._products.forget()
         for op in loop.body:
             self.select(op)
@@ -272,8 +277,19 @@ class _Selector:
         ]
         renewed = map(self._word, loop.body[-1].operands if loop.carried else ())
         ends = (code.fresh(), *(code.fresh() for _ in streams), *self._define(loop.results))
-        self._add(Step("", ends, (counter, *moved, *renewed), action=Action.REPEAT))
+        last = (counter, *moved, *renewed)
+        self._put(homes, last[held:])
+        self._add(Step("", ends[:held], last[:held], action=Action.REPEAT))
+        self._get(homes, ends[held:])
         addresses.pointers, self._rests = outside
+
+    def _put(self, homes: list[int], words: tuple[int, ...]) -> None:
+        for home, word in zip(homes, words, strict=True):
+            self._add(Step("", (), (word,), (home,), action=Action.SPILL))
+
+    def _get(self, homes: list[int], words: tuple[int, ...]) -> None:
+        for home, word in zip(homes, words, strict=True):
+            self._add(Step("", (word,), (), (home,), action=Action.RELOAD))
 
     def _define(self, results: tuple[Operand, ...]) -> tuple[int, ...]:
         virtuals: list[int] = []
