@@ -3,13 +3,12 @@
 A number of up to 64 bits is one value. A longer one is two: its low 32 bits, and the rest.
 """
 
-from functools import cache
-
+from curvesmith.generator.ir import masked_products
 from curvesmith.generator.ir.builder import Builder
 from curvesmith.generator.ir.folding import ones
 from curvesmith.generator.ir.numbers import ZERO, Number, Numbers
-from curvesmith.generator.ir.words import Array, Function, Index, Operand, Value
-from curvesmith.generator.machine import Integers, Machine
+from curvesmith.generator.ir.words import Array, Index, Operand, Value
+from curvesmith.generator.machine import Integers
 
 _LONG = 64
 _LOW = 32
@@ -103,11 +102,7 @@ class NativeNumbers(Numbers):
         if not widest and isinstance(factor := b.words[0], int) and factor.bit_count() == 1:
             return self.add(c, self.shift_left(a, factor.bit_length() - 1))
         if not widest and max(a.limit, b.limit) >> _HALF == 0:
-            # The masks come from the secret, even with a constant: gcc would turn a sum of
-            # shifted copies back into a multiply.
-            a, b = (a, b) if isinstance(b.words[0], int) or a.limit <= b.limit else (b, a)
-            bits, factors = a.limit.bit_length(), (self._as(n, _LOW) for n in (a, b))
-            value = self.code.apply(_shift_and_add(self.code.machine, bits), *factors)
+            value = masked_products.multiply(self.code, self._as(a, _LOW), self._as(b, _LOW))
             return self.add(c, self._single(value, most))
         piece = _LOW if widest == _LONG else _HALF
         if a.limit >= b.limit or (isinstance(b.words[0], int) and a.limit >> piece):
@@ -198,17 +193,3 @@ class NativeNumbers(Numbers):
 
 def _fits(operand: Operand, bits: int) -> bool:
     return isinstance(operand, int) or operand.bits <= bits
-
-
-@cache
-def _shift_and_add(machine: Machine, bits: int) -> Function:
-    summary = f"a * b, for a below 2^{bits} and b below 2^{_HALF}"
-    method = "Shift-and-add under masks, since the multiplier may finish early."
-    code = Builder(machine, f"multiply_{bits}", summary, method, helper=True)
-    a, b = code.scalar("a", _LOW, ones(bits)), code.scalar("b", _LOW, ones(_HALF))
-    total: Operand = 0
-    for bit in range(bits):
-        term = code.and_(code.shl(b, bit), code.mask_of(code.field_of(a, bit, 1)))
-        total = code.named(code.add(total, term, _LOW) if bit else term, "sum")
-    code.give(total)
-    return code.function

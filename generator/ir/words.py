@@ -263,7 +263,7 @@ class Function:
     locals: list[Array] = field(default_factory=list)
     body: list[Op] = field(default_factory=list)
     is_primitive: bool = False  # it stands for an instruction, and a back end supplies its text
-    # A compiler that inlines it must not learn the range of a scalar, or it may branch on it.
+    # In C its scalars are volatile, so that a compiler which inlines it learns nothing of them.
     hides_scalars: bool = False
 
     @property

@@ -66,6 +66,13 @@ def test_a_smaller_budget_rolls_the_loops(name, target, mul):
 
 
 @pytest.mark.full
+@pytest.mark.parametrize(("p", "m"), [(239, 2), (65371, 5), (2**31 - 1, 2)])
+def test_c_without_a_multiplier_is_proved_and_right(p, m):
+    with sources(oef.field(p, m), "xscale", "language=c").start() as session:
+        oef_checks.check_field(session, samples=1)
+
+
+@pytest.mark.full
 @pytest.mark.parametrize("target", ["c", "atmega128", "cortex-m0plus"])
 def test_the_largest_field(target):
     with sources(oef.field(4294967197, 32, 2**31), target, proved=False).start() as session:

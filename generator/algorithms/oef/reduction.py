@@ -66,8 +66,6 @@ def scaling_cost(machine: Machine, limit: int, factor: int) -> int:
     if machine.has_division_step:
         return 1 if factor.bit_count() == 1 else 4 * _registers(machine, limit) - 1
     registers = _registers(machine, limit * factor)
-    if machine.is_compiled and not machine.secret_factor and factor.bit_count() > 1:
-        return 3 * limit.bit_length() * registers  # a masked addition for each bit
     if factor <= 2 or not machine.secret_factor:
         return registers * factor.bit_count() * min(factor, 2)
     return registers - 1 + product_cost(machine, limit, factor) * (4 if machine.carry_chain else 1)

@@ -113,8 +113,8 @@ _THUMB_GCC = Compiler(
     multiply_cycles=7,
     wide_spill=8,
 )
-_THUMB2_GCC = replace(_THUMB_GCC, multiply_cycles=2, wide_spill=0)
-_ARM_GCC = replace(_THUMB_GCC, wide_spill=0, loop=28, argument=5, statement=24, constant_store=12)
+_THUMB2_GCC = replace(_THUMB_GCC, multiply_cycles=2, wide_spill=2)
+_ARM_GCC = replace(_THUMB_GCC, wide_spill=2, loop=28, argument=5, statement=24, constant_store=12)
 _SUMS = (Opcode.ADD, Opcode.SUB)
 _ACCESS_CYCLES = {8: 3, 32: 2, 64: 1}  # by the width of a register
 _COMPILERS = {"avr": _AVR_GCC, "thumb1": _THUMB_GCC, "thumb2": _THUMB2_GCC, "arm": _ARM_GCC}
@@ -132,8 +132,9 @@ def of_kernel(compiler: Compiler, function: Function, body: list[Op], machine: M
     arrays = sum(array.size for array in function.locals) * machine.word // 8
     flash = compiler.function + sum(_code(compiler, op, arrays) for op, _ in walk(body))
     cycles = cycles_at(0)
-    spills = _most_alive(body) * max(machine.word, compiler.register_bits) // 8
-    sums = (op for op, _ in walk(body) if isinstance(op, Compute) and op.opcode in _SUMS)
+    sums = [op for op, _ in walk(body) if isinstance(op, Compute) and op.opcode in _SUMS]
+    widest = max([machine.word, compiler.register_bits, *(op.defined()[0].bits for op in sums)])
+    spills = _most_alive(body) * widest // 8
     spills += compiler.wide_spill * sum(_registers(compiler, op) > 1 for op in sums)
     padding = compiler.alignment * len(function.locals)
     return Cost(cycles, flash, compiler.saved + arrays + padding + spills, cycles_at(1) - cycles)
