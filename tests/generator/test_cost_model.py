@@ -65,3 +65,19 @@ def test_predictions_are_within_a_tenth_of_the_simulator(scalar, coordinates):
     built = sources("k163", "atmega128", *settings, proved=False)
     measured = bench(built.kernel, built.prefix, built.files, ["point_mul"]).cycles["point_mul"]
     assert built.generated.cycles == pytest.approx(measured.mean, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        ("coordinates=mixed", "scalar=signed_window", "timing=variable"),
+        pytest.param(("coordinates=jacobian", "scalar=signed_window"), marks=pytest.mark.full),
+        pytest.param(("coordinates=chudnovsky", "scalar=ladder"), marks=pytest.mark.full),
+        pytest.param(("coordinates=affine", "timing=variable"), marks=pytest.mark.full),
+    ],
+    ids=" ".join,
+)
+def test_predictions_for_an_oef_are_within_a_tenth_too(settings):
+    built = sources("oef160", "atmega128", "api=point", *settings, proved=False)
+    measured = bench(built.kernel, built.prefix, built.files, ["point_mul"]).cycles["point_mul"]
+    assert built.generated.cycles == pytest.approx(measured.mean, rel=0.1)
