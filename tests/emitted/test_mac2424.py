@@ -72,7 +72,7 @@ def test_clang_and_the_sanitizers_find_nothing():
 
 
 def test_a_column_product_runs_what_the_algorithm_says():
-    """Column k is at most (19 - k)(p - 1)^2, so its quotient has 21 bits up to k = 2, and then 20."""
+    """Column k is at most (19 - k)(p - 1)^2, so its quotient has 21 bits, or 20 from k = 3."""
     counts = mix(field_kernel("oef160"), "fe_mul")
     assert counts == {
         "multiply": 10,  # the first product of each column

@@ -90,7 +90,7 @@ def test_a_wrong_answer_is_a_row_and_exits_3(explore, spec, monkeypatch):
         return dataclasses.replace(generated, files={**generated.files, "ec.c": source})
 
     monkeypatch.setattr(measuring, "generate", faulty)
-    monkeypatch.setattr(measuring, "run_all", lambda work, jobs, report: list(map(work, jobs)))
+    monkeypatch.setattr(measuring, "run_all", lambda work, jobs, *rest: list(map(work, jobs)))
     code, out, err = explore(spec, "--vary", "word=32")
     assert code == 3
     assert "gave a wrong answer" in out
