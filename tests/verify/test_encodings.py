@@ -120,7 +120,7 @@ def test_only_the_inverse_has_the_right_exponent():
     powers = [a]
     for _ in range(13):
         powers.append(t.field_mul(field, powers[-1], a))
-    right = [e for e, p in enumerate(powers, 1) if ask(inverse_obligation(p, "a", 3)).holds]
+    right = [e for e, p in enumerate(powers, 1) if ask(inverse_obligation(p, "a", field)).holds]
     assert right == [6, 13]
 
 

@@ -24,17 +24,20 @@ def suspects(
     generator, got, wanted = random.Random(0), evaluator(actual), evaluator(expected)
     order = terms.postorder([actual, expected])
     others = {t.detail: t.width for t in order if t.op is Op.VAR and t.detail not in inputs}
+    compared = [a.ones for t in order if t.op in (Op.EQUAL, Op.BELOW) for a in t.args if a.known]
+    notable = [0, 1, -1, *compared]
     yield {name: own.join([-1] * own.degree) for name, own in inputs.items()}
     for trial in range(min(_MOST_TRIALS, _MOST_OPERATIONS // len(order))):
         values = {name: generator.getrandbits(width) for name, width in others.items()}
-        values |= {name: _extreme(own, generator) for name, own in inputs.items()}
+        values |= {name: _extreme(own, notable, generator) for name, own in inputs.items()}
         if trial % 3 == 0:
-            _aim(field, inputs, values, wanted, generator)
+            small = generator.getrandbits(generator.randrange(field.prime.bit_length()))
+            _aim(field, inputs, values, wanted, generator.choice((*notable, small)), generator)
         if got(values) != wanted(values):
             yield values
 
 
-def _extreme(field: OptimalField, generator: random.Random) -> int:
+def _extreme(field: OptimalField, notable: list[int], generator: random.Random) -> int:
     p, bits = field.prime, field.prime.bit_length()
 
     def near_a_power() -> int:
@@ -43,7 +46,7 @@ def _extreme(field: OptimalField, generator: random.Random) -> int:
     kinds: list[Callable[[], int]] = [
         lambda: generator.randrange(p),
         lambda: -1 - generator.getrandbits(generator.randrange(bits)),
-        lambda: generator.choice((0, 1, 2, -1, -2)),
+        lambda: generator.choice((*notable, 2, -2)),
         lambda: generator.choice((1, -1)) * near_a_power() + generator.choice((0, near_a_power())),
         lambda: int.from_bytes(generator.choices(b"\0\1\x7f\x80\xfe\xff", k=(bits + 7) // 8)),
         lambda: 0,
@@ -57,9 +60,10 @@ def _aim(
     inputs: Mapping[str, OptimalField],
     values: _Inputs,
     wanted: Callable[[_Inputs], int],
+    target: int,
     generator: random.Random,
 ) -> None:
-    """Changes a coefficient of an input so that one of the result is next to 0."""
+    """Changes a coefficient of an input so that one of the result is the target."""
     p, name = field.prime, generator.choice(list(inputs))
     own, k = inputs[name], generator.randrange(field.degree)
     if generator.getrandbits(1):
@@ -78,8 +82,5 @@ def _aim(
 
     # The result is at most quadratic in it, and is taken to be linear.
     start = result(0)
-    target = generator.choice(
-        (0, 1, -1, generator.getrandbits(generator.randrange(p.bit_length())))
-    )
     slope = (result(1) - start) % p
     result((target - start) * pow(slope, -1, p) if slope else generator.randrange(p))

@@ -21,6 +21,7 @@ class Prover:
         self._system, self._lemmas = system, lemmas
         self.equations: dict[int, Polynomial] = {}  # each is zero, and eliminates its key
         self.limits: dict[int, Polynomial] = {}  # each is not positive, and bounds its key
+        self.atoms: set[int] = set()  # whose own bounds say more than their definitions
         self._tried: set[int] = set()
 
     def at_most(self, polynomial: Polynomial, bound: int, case: Case = None) -> bool:
@@ -107,6 +108,6 @@ class Prover:
             elif quotient in known:
                 state.eliminate(remainder, split.equation)
                 substitute(quotient)
-            else:
+            elif quotient not in self.atoms:
                 state.eliminate(quotient, split.equation)
         return state

@@ -100,9 +100,12 @@ class Translation:
                     parts.append((1 << position, self._value(part)))
                     position += part.width
                 return combine([*parts, (1 << position, self._forms[top])])
-            case Op.ADD | Op.SUB, [a, b]:
-                sign = 1 if term.op is Op.ADD else -1
-                return plus(self._addend(a, b), self._addend(b, a), sign)
+            case Op.ADD, [a, b]:
+                return plus(self._addend(a, b), self._addend(b, a))
+            case Op.SUB, [a, b] if a.known is not None:
+                return self._truncations.complement(a.known, self._operand(b))
+            case Op.SUB, [a, b]:
+                return plus(self._operand(a), self._operand(b), -1)
             case Op.MUL, [a, b] if len(self._forms[a]) * len(self._forms[b]) <= _MOST_MONOMIALS:
                 return times(self._operand(a), self._operand(b))
             case Op.AND, [a, b] if (form := self._and(a, b)) is not None:
@@ -126,7 +129,8 @@ class Translation:
         if term.op is Op.CONST:
             return constant(term.ones - (term.ones >> term.width - 1 << term.width))
         is_carried_into = other.ones == 1 and other.op is not Op.CONST
-        return self._forms[term] if is_carried_into else self._operand(term)
+        is_open = is_carried_into and self._truncations.correction_in(self._forms[term]) is None
+        return self._forms[term] if is_open else self._operand(term)
 
     def _and(self, a: Term, b: Term) -> Polynomial | None:
         system = self.system

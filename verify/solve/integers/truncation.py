@@ -71,6 +71,27 @@ class Truncations:
                     found = max(number, found or 0)
         return found
 
+    def correction_in(self, polynomial: Polynomial) -> _Correction | None:
+        """The one whose carry this holds."""
+        for number in variables(polynomial):
+            source = self._system.origins[number]
+            if source and source.quotient == number and source in self._corrections:
+                return self._corrections[source]
+        return None
+
+    def complement(self, total: int, part: Polynomial) -> Polynomial:
+        """total - part. As one atom, its products are plainly not negative."""
+        whole = plus(constant(total), part, -1)
+        least, most = self._system.interval(whole)
+        if least < 0 or list(part.values()) != [1] or most - least < 2:
+            return whole
+        if earlier := [split for split in self._made.get(_key(whole), ()) if split.bits == 0]:
+            return plus(variable(earlier[0].quotient), plus(whole, earlier[0].whole, -1))
+        self._lemmas.within(whole, (least, most))
+        atom = self._record(self._system.split(whole, 0, (least, most))).quotient
+        self._prover.atoms.add(atom)
+        return variable(atom)
+
     def settle(self) -> None:
         """Accounts for each quotient that nothing has read, as far as that can be done."""
         for split in self._system.splits[self._settled :]:
@@ -144,14 +165,10 @@ class Truncations:
 
     def _follow_correction(self, split: Split) -> None:
         word = variable(split.remainder)
-        for number in variables(split.whole):
-            source = self._system.origins[number]
-            if source in self._corrections and source and source.quotient == number:
-                below = self._corrections[source]
-                total = plus(below.number, word, 1 << below.bits)
-                self._corrections[split] = _Correction(below.flag, total, below.bits + split.bits)
-                return
-        if (flag := self.mask_in(split.whole)) is not None:
+        if below := self.correction_in(split.whole):
+            total = plus(below.number, word, 1 << below.bits)
+            self._corrections[split] = _Correction(below.flag, total, below.bits + split.bits)
+        elif (flag := self.mask_in(split.whole)) is not None:
             self._corrections[split] = _Correction(flag, word, split.bits)
 
     def _settle_correction(self, split: Split) -> bool:
