@@ -51,7 +51,7 @@ def test_each_value_gives_the_vectors(name, key, value):
 @pytest.mark.parametrize(
     ("name", "target", "mul"),
     [
-        case(name, target, mul, quick=(name, target) == ("f160", "cortex-m4"))
+        case(name, target, mul, quick=(name, mul) == ("f160", "column"))
         for name, target in (("f160", "cortex-m4"), ("f134", "atmega128"), ("f186", "c"))
         for mul in VALUES["mul"][:3]
     ],
@@ -93,7 +93,7 @@ def test_im_inverts_every_element_of_a_small_field(p, m, word):
 @pytest.mark.parametrize(
     ("name", "target", "flags", "forbidden"),
     [
-        case(name, *rest, quick=name == "f160")
+        case(name, *rest, quick=(name, rest[0]) == ("f160", "xscale"))
         for name in ("f160", "f186", "f134")
         for rest in (
             ("cortex-m0plus", "-mthumb", "__aeabi_lmul"),
