@@ -107,7 +107,7 @@ class Translation:
             case Op.SUB, [a, b]:
                 return plus(self._operand(a), self._operand(b), -1)
             case Op.MUL, [a, b] if len(self._forms[a]) * len(self._forms[b]) <= _MOST_MONOMIALS:
-                return times(self._operand(a), self._operand(b))
+                return times(self._factor(a), self._factor(b))
             case Op.AND, [a, b] if (form := self._and(a, b)) is not None:
                 return form
             case Op.XOR | Op.OR, [a, b] if self._are_disjoint(a, b):
@@ -124,6 +124,11 @@ class Translation:
         form = self._forms[term]
         is_corrected = term not in self._digits and self._truncations.mask_in(form) is not None
         return self._value(term) if is_corrected and len(form) > 1 else form
+
+    def _factor(self, term: Term) -> Polynomial:
+        """That a word is not negative may take rounding to show, which a product would hide."""
+        form = self._operand(term)
+        return self._value(term) if self.system.interval(form)[0] < 0 else form
 
     def _addend(self, term: Term, other: Term) -> Polynomial:
         if term.op is Op.CONST:
