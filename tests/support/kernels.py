@@ -15,6 +15,7 @@ from curvesmith.model import Curve
 
 STRICT = ("-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror")
 SANITIZERS = ("-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+FULL_API = "api=auto"
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Sources:
 def sources(spec, target, *settings, prefix="ec", proved=True):
     """The output for a shipped name, a Curve or a field, with settings such as "word=8".
 
+    Unless a setting names `api`, as FULL_API does, the protocols are left out.
     `proved=False` skips the verifier, for a variant whose proof would add nothing.
     """
     return _sources(spec, target, settings, prefix, proved)
@@ -52,6 +54,8 @@ def _sources(spec, target, settings, prefix, proved):
             path.write_text(spell(spec))
             spec = str(path)
         kernel = load_kernel(spec, target=target, settings=settings)
+        if kernel.curve and not any(setting.split("=")[0].strip() == "api" for setting in settings):
+            kernel = load_kernel(spec, target=target, settings=(*settings, "api=field,point"))
     generated = pipeline.build(kernel, prefix).generated if proved else generate(kernel, prefix)
     return Sources(prefix, generated)
 
