@@ -3,7 +3,7 @@
 import textwrap
 
 from curvesmith.algebra import gf2, oef
-from curvesmith.generator import options
+from curvesmith.generator import macros, options
 from curvesmith.generator.backends.backend import Backend, wrap
 from curvesmith.generator.backends.c import estimates, files
 from curvesmith.generator.extensions import usage
@@ -36,8 +36,7 @@ _GUARDS = {
 
 def emit(kernel: Kernel, names: Names, backend: Backend, design: Design) -> dict[str, str]:
     field, machine = kernel.field, backend.machine
-    has_points = "point" in (kernel.choices.api or ())
-    curve = kernel.curve if has_points else None
+    curve = kernel.curve if kernel.has_points else None
     subject = f"the curve {curve.name}" if curve else f"the field {field.name}"
     polynomial = wrap(_describe_field(field))
     context = {
@@ -58,8 +57,8 @@ def emit(kernel: Kernel, names: Names, backend: Backend, design: Design) -> dict
         "layout": _describe_layout(field, machine),
         "word": machine.word,
         "words": machine.element_words(field),
-        "element_bytes": field.element_bytes,
-        "scalar_bytes": curve.scalar_bytes if curve else None,
+        "sizes": macros.sizes(kernel, design.program),
+        "errors": macros.errors(kernel, design.program),
     }
     return {
         f"{names.prefix}.h": files.header(design.program, names, machine.word, context),

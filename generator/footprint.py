@@ -34,7 +34,7 @@ class Meter:
         backend, compiler = self._backend, self._compiler
         tables = sum(map(backend.table_size, program.tables()))
         kernels = sum(self._cost(function).flash for function in program.functions.values())
-        data = sum(len(data.items) + compiler.alignment for data in program.data())
+        data = sum(data.size + compiler.alignment for data in program.data())
         routine_costs = {
             name: routine_estimates.of_routine(compiler, routine, self._element_bytes)
             for name, routine in program.routines.items()

@@ -16,14 +16,14 @@ def settle(kernel: Kernel) -> Kernel:
     """Resolves every key that no cost decides, and refuses choices that conflict."""
     choices, target = kernel.choices, kernel.target
     _check_against_target(kernel)
-    asked = choices.api or (("field", "point") if kernel.curve else ("field",))
-    api = tuple(name for name in ("field", "point") if name in asked)
     settled = replace(
         choices,
         word=choices.word or target.word or _DEFAULT_WORD,
         language=choices.language or ("asm" if target.isa else "c"),
         timing=choices.timing or "constant",
-        api=api,
+        api=kernel.api,
+        watchdog=choices.watchdog or "off",
+        sha256=choices.sha256 or ("builtin" if "ecdsa" in kernel.api else None),
     )
     return replace(kernel, choices=settled)
 
@@ -54,11 +54,10 @@ def _check_against_target(kernel: Kernel) -> None:
         message = f"`word = {choices.word}` conflicts with `target = {target.name}`"
         way_out = f"leave `word` out: this target's words have {target.word} bits"
         raise InputError(Diagnostic(message, place_of(kernel, "word"), help=way_out))
-    if "point" in (choices.api or ()) and not kernel.curve:
+    if kernel.has_points and not kernel.curve:
+        message = f"`api = {', '.join(kernel.api)}` needs a curve"
         way_out = "name a `curve`, or set `api = field`"
-        raise InputError(
-            Diagnostic("`api = point` needs a curve", place_of(kernel, "api"), help=way_out)
-        )
+        raise InputError(Diagnostic(message, place_of(kernel, "api"), help=way_out))
 
 
 def needs_variable_time(

@@ -62,7 +62,7 @@ class Space:
         self.inverters, self.methods = inversion.inverters(kernel), points.methods(kernel)
         methods: list[Method | None] = [*self.methods] or [None]
         self.plans = [Plan(inv, method) for method in methods for inv in self.inverters]
-        self._exported = [name for api in kernel.choices.api or () for name in EXPORTS[api]]
+        self._exported = [name for api in kernel.choices.api or () for name in EXPORTS.get(api, ())]
         self._meter = Meter(kernel, self.backend)
         self._kernels = cache(self._build_kernels)
         self._routines = cache(self._build_routines)

@@ -25,7 +25,7 @@ def methods(kernel: Kernel) -> list[Method]:
     There is none if the kernel multiplies no points.
     """
     choices = kernel.choices
-    if kernel.curve is None or "point" not in (choices.api or ("point",)):
+    if kernel.curve is None or not kernel.has_points:
         return []
     _check(kernel, kernel.curve)
     family = family_of(kernel.field)

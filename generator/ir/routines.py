@@ -30,11 +30,23 @@ class Names:
     def input(self, name: str) -> "Parameter":
         return Parameter(f"const {self.element} *", name)
 
-    def bytes_in(self, name: str, size: str) -> "Parameter":
-        return Parameter("const uint8_t ", name, self.macro(size))
+    def bytes_in(self, name: str, size: str | int) -> "Parameter":
+        """The size is a number, or a macro without the prefix."""
+        return Parameter("const uint8_t ", name, self._length(size))
 
-    def bytes_out(self, name: str, size: str) -> "Parameter":
-        return Parameter("uint8_t ", name, self.macro(size))
+    def bytes_out(self, name: str, size: str | int) -> "Parameter":
+        return Parameter("uint8_t ", name, self._length(size))
+
+    def string_in(self, name: str) -> tuple["Parameter", "Parameter"]:
+        """Any number of bytes: a pointer, and `len`."""
+        return Parameter("const uint8_t *", name), Parameter("size_t ", "len")
+
+    def buffer(self, name: str, macro: str, size: int) -> "Local":
+        """Bytes on the stack. `size` is the macro's value."""
+        return Local("uint8_t", name, size, self.macro(macro))
+
+    def _length(self, size: str | int) -> str:
+        return str(size) if isinstance(size, int) else self.macro(size)
 
 
 @dataclass(frozen=True)
@@ -52,6 +64,7 @@ class Invoke:
     callee: str
     arguments: tuple[str | int, ...]
     turns: float = 0.0  # the mean of a `count` that is known only at run time
+    is_opaque: bool = False  # through a volatile pointer, so that the callee is never inlined
 
 
 def invoke(callee: str, *arguments: str | int, turns: float = 0.0) -> Invoke:
@@ -78,6 +91,15 @@ class Copy:
 
 
 @dataclass(frozen=True)
+class CopyBytes:
+    """`memcpy`: the two must not overlap."""
+
+    target: str
+    source: str
+    size: str
+
+
+@dataclass(frozen=True)
 class Clear:
     pointer: str
     size: str
@@ -100,6 +122,7 @@ class For:
     body: "Sequence[Statement]"
     start: int = 0
     turns: float | None = None  # how many are expected
+    type: str = "unsigned"  # of the counter
 
 
 @dataclass(frozen=True)
@@ -124,16 +147,21 @@ class Comment:
     text: str
 
 
-Statement = Invoke | Assign | Copy | Clear | If | For | While | Break | Return | Comment
+Statement = Invoke | Assign | Copy | CopyBytes | Clear | If | For | While | Break | Return | Comment
 
 
 @dataclass(frozen=True)
 class Data:
-    """A constant array of bytes."""
+    """A constant array. On AVR it takes RAM as well as flash."""
 
     name: str
     summary: str
     items: tuple[int, ...]
+    bits: int = 8  # of each item
+
+    @property
+    def size(self) -> int:
+        return len(self.items) * self.bits // 8
 
 
 @dataclass(frozen=True)
@@ -143,7 +171,7 @@ class Local:
     type: str
     name: str
     size: int  # in bytes, of the whole array if it is one
-    length: int | None = None
+    length: int | str | None = None
 
     def __str__(self) -> str:
         return self.name if self.length is None else f"{self.name}[{self.length}]"
@@ -151,12 +179,13 @@ class Local:
 
 @dataclass(frozen=True)
 class Struct:
-    """A type made of field elements. With no members, it is another name for `same_as`."""
+    """A type made of field elements, then of `others`. With neither, it is `same_as` renamed."""
 
     name: str
     summary: str
     members: tuple[str, ...] = ()
     same_as: str = ""
+    others: tuple[Local, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -171,6 +200,7 @@ class Routine:
     method: str = ""
     locals: tuple[Local, ...] = ()  # its other variables that live on the stack
     types: tuple[Struct, ...] = ()  # those that it needs declared
+    is_external: bool = False  # the header declares it, and the caller defines it
 
     def statements(self) -> Iterator[Statement]:
         return _flatten(self.body)
@@ -233,7 +263,7 @@ def tally(name: str, routines: Mapping[str, Routine], leaves: Collection[str] = 
                 total.statements += times
                 visit(statement.body, times * statement.chance, bound, total)
                 visit(statement.otherwise, times * (1 - statement.chance), bound, total)
-            elif isinstance(statement, Copy | Clear):
+            elif isinstance(statement, Copy | CopyBytes | Clear):
                 total.copies += times * (statement.elements if isinstance(statement, Copy) else 1)
             elif isinstance(statement, Assign) and not call:
                 total.statements += times

@@ -118,7 +118,18 @@ _TIMINGS = (
 )
 _APIS = (
     Value("field", "the fe_* functions"),
-    Value("point", "point_mul, public_key and point_check", needs_curve=True),
+    Value("point", "point_mul, public_key, point_check and compression", needs_curve=True),
+    Value("ecdh", "ecdh, ecdh_cofactor and public_key", needs_curve=True),
+    Value("ecdsa", "signing, verification, and signatures in DER", needs_curve=True),
+    Value("elgamal", "encryption of points, and messages in points", needs_curve=True),
+)
+_HASHES = (
+    Value("builtin", "the output has its own; the default"),
+    Value("external", "the program defines P_sha256, in hardware perhaps"),
+)
+_WATCHDOGS = (
+    Value("off", "no calls and no code; the default"),
+    Value("hook", "the program defines P_watchdog, which every long loop calls"),
 )
 _MULTIPLIERS = (
     *_binary(
@@ -208,6 +219,8 @@ CHOICE_KEYS = _by_name(
     Key("language", Kind.NAME, "what the field kernels are written in", _LANGUAGES),
     Key("timing", Kind.NAME, "whether time may depend on secrets", _TIMINGS),
     Key("api", Kind.NAMES, "the functions that are exported", _APIS),
+    Key("sha256", Kind.NAME, "the hash under the nonces of ecdsa_sign", _HASHES, needs_curve=True),
+    Key("watchdog", Kind.NAME, "whether long operations call back", _WATCHDOGS),
     Key("mul", Kind.ALGORITHM, "field multiplication", _MULTIPLIERS),
     Key("sqr", Kind.ALGORITHM, "field squaring", _SQUARERS),
     Key("reduce", Kind.ALGORITHM, "reduction by the polynomial", _REDUCERS),

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from curvesmith.errors import Place
 from curvesmith.isa.opcodes import Opcode
 
+APIS = ("field", "point", "ecdh", "ecdsa", "elgamal")
+
 
 @dataclass(frozen=True)
 class BinaryField:
@@ -157,6 +159,8 @@ class Choices:
     language: str | None = None
     timing: str | None = None
     api: tuple[str, ...] | None = None
+    sha256: str | None = None
+    watchdog: str | None = None
     mul: Algorithm | None = None
     sqr: Algorithm | None = None
     reduce: Algorithm | None = None
@@ -184,3 +188,18 @@ class Kernel:
     choices: Choices = Choices()
     # Where each key was set, for messages. "kernel" is the block itself.
     places: Mapping[str, Place] = dataclasses.field(default_factory=dict, compare=False, repr=False)
+
+    @property
+    def full_api(self) -> tuple[str, ...]:
+        """All that the spec allows."""
+        return APIS if self.curve else APIS[:1]
+
+    @property
+    def api(self) -> tuple[str, ...]:
+        """The values of `api` that are in force, in their usual order."""
+        return tuple(name for name in APIS if name in (self.choices.api or self.full_api))
+
+    @property
+    def has_points(self) -> bool:
+        """Whether anything but field arithmetic is exported."""
+        return self.api != APIS[:1]

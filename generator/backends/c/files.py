@@ -7,11 +7,10 @@ from curvesmith.generator.backends.backend import Backend, aliasing, heading, re
 from curvesmith.generator.backends.c import kernel_printer, routine_printer
 from curvesmith.generator.backends.c.backend import CBackend
 from curvesmith.generator.backends.c.kernel_printer import c_type
-from curvesmith.generator.ir.routines import Clear, Names, Routine, operation_count
+from curvesmith.generator.ir.routines import Clear, CopyBytes, Names, Routine, operation_count
 from curvesmith.generator.ir.words import Call, Compute, Function, Lookup, Loop, Op, Opcode, walk
 from curvesmith.generator.program import Program
 
-_COLUMNS = 100
 _ITEMS_PER_LINE = 8
 _COUNTED = {
     Opcode.XOR: "logic",
@@ -30,18 +29,25 @@ _COUNTED = {
 
 
 def header(program: Program, names: Names, word: int, context: Mapping[str, object]) -> str:
-    exported = []
-    for name in program.exported:
-        function = program.routines.get(name) or program.functions[name]
-        refusals = function.method if function.method.startswith("Refuses") else ""
-        comment = _comment(f"{function.summary}. {refusals}")
-        exported.append({"comment": comment, "signature": _signature(function, names, word)})
-    return render("c", "header.h.j2", {**context, "exported": exported})
+    def declare(function: Function | Routine, remarks: str) -> dict[str, str]:
+        comment = _comment(f"{function.summary}. {remarks}")
+        return {"comment": comment, "signature": _signature(function, names, word)}
+
+    functions = [program.routines.get(name) or program.functions[name] for name in program.exported]
+    parameters = (p for routine in program.routines.values() for p in routine.parameters)
+    contents = {
+        "exported": [declare(f, f.method * f.method.startswith("Refuses")) for f in functions],
+        "external": [declare(r, r.method) for r in program.routines.values() if r.is_external],
+        "needs_stddef_h": any("size_t" in parameter.type for parameter in parameters),
+    }
+    return render("c", "header.h.j2", {**context, **contents})
 
 
 def source(program: Program, names: Names, backend: Backend, context: Mapping[str, object]) -> str:
     word = backend.machine.word
-    constants = [_constant(names.symbol(d.name), d.summary, 8, d.items) for d in program.data()]
+    constants = [
+        _constant(names.symbol(d.name), d.summary, d.bits, d.items) for d in program.data()
+    ]
     prototypes, definitions = [], []
 
     def define(function: Function | Routine, comment: str, lines: list[str]) -> None:
@@ -62,11 +68,12 @@ def source(program: Program, names: Names, backend: Backend, context: Mapping[st
             if not function.is_helper and function.name not in program.exported:
                 prototypes.append(_signature(function, names, word))
     for routine in program.routines.values():
-        lines = routine_printer.print_routine(routine, names)
-        define(routine, _routine_comment(routine, program, names), lines)
+        if not routine.is_external:
+            lines = routine_printer.print_routine(routine, names, program.routines)
+            define(routine, _routine_comment(routine, program, names), lines)
     statements = (s for routine in program.routines.values() for s in routine.statements())
     contents = {
-        "needs_string_h": any(isinstance(statement, Clear) for statement in statements),
+        "needs_string_h": any(isinstance(s, Clear | CopyBytes) for s in statements),
         "preamble": backend.preamble(program, names) if isinstance(backend, CBackend) else "",
         "types": routine_printer.print_types(program.routines.values(), names),
         "prototypes": prototypes,
@@ -84,9 +91,9 @@ def _signature(function: Function | Routine, names: Names, word: int, linkage: s
         returns = c_type(bits) if bits else "void"
         parameters = kernel_printer.parameters(function, names, word)
     opening = f"{linkage}{returns} {names.symbol(function.name)}("
-    lines = [opening + parameters[0]]
+    lines = [opening + (parameters[0] if parameters else "void")]
     for parameter in parameters[1:]:
-        if len(lines[-1]) + len(parameter) + len(", );") > _COLUMNS:
+        if len(lines[-1]) + len(parameter) + len(", );") > routine_printer.COLUMNS:
             lines[-1] += ","
             lines.append(" " * len(opening) + parameter)
         else:
@@ -134,7 +141,7 @@ def _comment(*paragraphs: str) -> str:
 
 def _constant(symbol: str, summary: str, bits: int, items: Sequence[int]) -> dict[str, object]:
     spelled = [f"0x{item:0{bits // 4}x}" for item in items]
-    step = _ITEMS_PER_LINE
+    step = _ITEMS_PER_LINE if bits < 32 else _ITEMS_PER_LINE // 2
     return {
         "summary": summary,
         "declaration": f"{c_type(bits)} {symbol}[{len(items)}]",

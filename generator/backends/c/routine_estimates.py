@@ -7,6 +7,7 @@ from curvesmith.generator.ir.routines import (
     Break,
     Clear,
     Copy,
+    CopyBytes,
     For,
     If,
     Return,
@@ -17,6 +18,8 @@ from curvesmith.generator.ir.routines import (
 
 def of_routine(compiler: Compiler, routine: Routine, element_bytes: int) -> Cost:
     """Flash and stack. Its own cycles follow from `routines.tally`."""
+    if routine.is_external:
+        return Cost(0, 0, 0)
     flash = compiler.function
     flash += sum(compiler.call + compiler.argument * len(c.arguments) for c in routine.calls())
     copied = element_bytes if compiler.register_bits > 8 else 0
@@ -28,7 +31,7 @@ def of_routine(compiler: Compiler, routine: Routine, element_bytes: int) -> Cost
                 flash += compiler.loop
             case Copy():
                 flash += compiler.loop + copied * statement.elements
-            case Clear():
+            case Clear() | CopyBytes():
                 flash += compiler.loop + copied
             case Assign(value=str()) | If() | Return() | Break():
                 flash += compiler.statement

@@ -1,6 +1,6 @@
 """The field IR as C statements."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from curvesmith.generator.backends.c.kernel_printer import INDENT
 from curvesmith.generator.ir.routines import (
@@ -9,6 +9,7 @@ from curvesmith.generator.ir.routines import (
     Clear,
     Comment,
     Copy,
+    CopyBytes,
     For,
     If,
     Invoke,
@@ -19,12 +20,16 @@ from curvesmith.generator.ir.routines import (
     While,
 )
 
+COLUMNS = 100
 
-def print_routine(routine: Routine, names: Names) -> list[str]:
+
+def print_routine(routine: Routine, names: Names, routines: Mapping[str, Routine]) -> list[str]:
     declared = {names.element: list(routine.elements)} if routine.elements else {}
     for local in routine.locals:
         declared.setdefault(local.type, []).append(str(local))
     lines = [f"{INDENT}{kind} {', '.join(variables)};" for kind, variables in declared.items()]
+    for callee in dict.fromkeys(call.callee for call in routine.calls() if call.is_opaque):
+        lines += _pointer_to(routines[callee], names)
     return [*lines, *[""] * bool(lines), *_block(routine.body, names)]
 
 
@@ -32,10 +37,22 @@ def print_types(routines: Iterable[Routine], names: Names) -> list[str]:
     """Each typedef that the routines need, with its comment."""
     printed = []
     for struct in dict.fromkeys(struct for routine in routines for struct in routine.types):
-        members = f"struct {{\n{INDENT}{names.element} {', '.join(struct.members)};\n}}"
-        meaning = members if struct.members else names.symbol(struct.same_as)
+        members = [f"{names.element} {', '.join(struct.members)}"] * bool(struct.members)
+        members += [f"{other.type} {other}" for other in struct.others]
+        inside = "".join(f"{INDENT}{member};\n" for member in members)
+        meaning = f"struct {{\n{inside}}}" if members else names.symbol(struct.same_as)
         printed.append(f"/* {struct.summary} */\ntypedef {meaning} {names.symbol(struct.name)};")
     return printed
+
+
+def _pointer_to(routine: Routine, names: Names) -> list[str]:
+    """A variable with the routine's name, less the prefix."""
+    types = (p.type + "*" if p.length else p.type.rstrip() for p in routine.parameters)
+    variable = f"{INDENT}{routine.returns} (*volatile {routine.name})({', '.join(types) or 'void'})"
+    line = f"{variable} = {names.symbol(routine.name)};"
+    if len(line) <= COLUMNS:
+        return [line]
+    return [f"{variable} =", f"{2 * INDENT}{names.symbol(routine.name)};"]
 
 
 def _block(body: Sequence[Statement], names: Names) -> Iterator[str]:
@@ -55,6 +72,8 @@ def _statement(statement: Statement, names: Names) -> list[str]:
             return [f"{declared} {target} {operator} {text};".lstrip()]
         case Copy(target, source):
             return [f"{_pointee(target)} = {_pointee(source)};"]
+        case CopyBytes(target, source, size):
+            return [f"memcpy({target}, {source}, {size});"]
         case Clear(pointer, size):
             return [f"memset({pointer}, 0, {size});"]
         case If(condition, body, otherwise):
@@ -65,8 +84,8 @@ def _statement(statement: Statement, names: Names) -> list[str]:
             return [head, *_block(body, names), "}"]
         case Break():
             return ["break;"]
-        case For(counter, stop, body, start):
-            head = f"for (unsigned {counter} = {start}; {counter} < {stop}; {counter}++) {{"
+        case For(counter, stop, body, start, type=kind):
+            head = f"for ({kind} {counter} = {start}; {counter} < {stop}; {counter}++) {{"
             return [head, *_block(body, names), "}"]
         case Return(value):
             return [f"return {value};" if value else "return;"]
@@ -82,7 +101,8 @@ def _otherwise(body: Sequence[Statement], names: Names) -> list[str]:
 
 
 def _call(call: Invoke, names: Names) -> str:
-    return f"{names.symbol(call.callee)}({', '.join(map(str, call.arguments))})"
+    callee = call.callee if call.is_opaque else names.symbol(call.callee)
+    return f"{callee}({', '.join(map(str, call.arguments))})"
 
 
 def _pointee(pointer: str) -> str:

@@ -1,0 +1,1 @@
+"""ECDH, ECDSA and ElGamal, and the encodings around them."""
