@@ -10,6 +10,7 @@ RESULT = "the result"  # the name of a function's return value among its outputs
 
 class Kind(Enum):
     ELEMENT = auto()  # a pointer to a field element
+    RESIDUE = auto()  # a pointer to a number modulo the order
     BYTES = auto()  # a pointer to a big-endian number
     POINT = auto()  # a pointer to a struct of field elements
     ROW = auto()  # a pointer to bare words

@@ -55,7 +55,7 @@ def plan(program: Program) -> dict[str, Proof]:
     for symbol, (place, is_exported) in defined.items():
         if symbol in interfaces:
             program.check_declaration(interfaces[symbol])
-        elif is_exported:
+        elif is_exported and not program.is_internal_assembly(symbol):
             raise UnreadableError(f"{symbol} is exported, but has no contract", place)
     _check_api(program)
     return {symbol: proof for symbol, proof in proofs.items() if symbol in defined}

@@ -6,6 +6,7 @@ from typing import Any
 
 from curvesmith.errors import Place
 from curvesmith.model import BinaryField, FiniteField, Kernel, Target
+from curvesmith.verify.hooks import callers_functions
 from curvesmith.verify.interface import RESULT, Interface, Kind, Parameter, Returns
 from curvesmith.verify.readers.arm.machine import ArmProgram
 from curvesmith.verify.readers.assembly.program import AssemblyProgram
@@ -74,7 +75,7 @@ class Program:
             Source(prefix + suffix, files[prefix + suffix]) for suffix in (".h", ".c", "_asm.S")
         )
         self.header = header.place(1)
-        self.unit = Unit(header, code, prefix, kernel.target.int_bits)
+        self.unit = Unit(header, code, prefix, kernel.target.int_bits, kernel.target.isa is None)
         check_subset(self.unit)
         self.element = self._element_type()
         (self.word,) = integers_in(self.element)
@@ -96,6 +97,12 @@ class Program:
                 raise UnreadableError(f"{name} is not defined once, as a function", place)
             found[name] = (place, True)
         return found
+
+    def is_internal_assembly(self, symbol: str) -> bool:
+        """Assembly must export what the C calls, though the header does not offer it."""
+        declared = self.unit.functions.get(symbol)
+        is_offered = symbol in self.unit.declared_in_header
+        return declared is not None and declared.body is None and not is_offered
 
     def check_declaration(self, interface: Interface) -> None:
         declared = self.unit.functions.get(self.symbol(interface.name))
@@ -163,7 +170,12 @@ class Program:
             if interface.returns is Returns.STATUS:
                 raise UnreadableError(f"{name} must be written in C")
             return self.assembly.enter(run, name, arguments)
-        return CMachine(self.unit, run, summaries).enter(self.unit.functions[name], arguments)
+        return self.machine(run, summaries).enter(self.unit.functions[name], arguments)
+
+    def machine(self, run: Run, summaries: Mapping[str, Summary]) -> CMachine:
+        run.step_limit = _FEWEST_STEPS + _STEPS_PER_BIT_PRODUCT * self.field.bits**2
+        hooks = {self.symbol(name): hook for name, hook in callers_functions(self.kernel).items()}
+        return CMachine(self.unit, run, {**hooks, **summaries}, self.assembly)
 
     def _signature(self, interface: Interface) -> Signature:
         results = {Returns.NUMBER: BYTE, Returns.STATUS: IntegerType(self.unit.int_bits, True)}
@@ -183,6 +195,12 @@ class Program:
             if not isinstance(point, StructType) or members != [self.element] * count:
                 raise UnreadableError(f"{self.symbol(parameter.struct)} is not {count} elements")
             return PointerType(point)
+        if parameter.kind is Kind.RESIDUE:
+            residue = self.unit.types.get(self.symbol("sc"))
+            words = ArrayType(self.word, parameter.bits // self.word.bits)
+            if not isinstance(residue, StructType) or [*residue.members.values()] != [(0, words)]:
+                raise UnreadableError(f"{self.symbol('sc')} is not {words.length} words")
+            return PointerType(residue)
         plain = self.word if parameter.kind in (Kind.ROW, Kind.WORD) else BYTE
         if parameter.kind is Kind.ELEMENT:
             return PointerType(self.element)

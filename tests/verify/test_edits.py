@@ -11,6 +11,7 @@ from curvesmith.verify.report import FunctionReport
 from tests.verify.edits import edited, files, verdict
 
 TABLES = '.section .rodata.t,"a",%progbits'
+POINTER = "void (*volatile f)(ec_fe *, const ec_fe *, const ec_fe *)"
 START, RETURN = "^", r"    ret\b"
 
 
@@ -31,6 +32,11 @@ def outcome(output, changed, function):
         ("fe_add", START, "r->w[0] = 0;", 3, "with r the same object as a"),
         ("fe_add", START, "ec_fe_sub(r, a, b); return;", 4, "nest too deeply"),
         ("fe_add", START, "int x = (int)a->w[0] + 1; (void)x;", 3, "overflows"),
+        ("fe_add", START, "size_t n = 0; (void)n;", 4, "differs between hosts"),
+        ("fe_add", START, "uint8_t n = 1, *p = &n; *p = 0; if (n) return;", 0, ""),
+        ("fe_sub", START, f"{POINTER} = ec_fe_add; f(r, a, b); return;", 0, ""),
+        ("fe_sub", START, f"{POINTER} = ec_fe_add; f(r, a, a); return;", 3, "r = a - b"),
+        ("fe_sub", START, f"{POINTER} = ec_fe_add; f = ec_fe_mul;", 4, "other than in a call"),
         ("fe_add", START, "static int calls;", 4, "storage class"),
         ("fe_add", r"a->w.0.", "*(const uint8_t *)a", 4, "unrelated types"),
         ("fe_add", START, "for (;;) {}", 4, "has not returned"),
@@ -126,7 +132,7 @@ def test_arm(old, new, code, message):
         ("ec.c", r"\Z", "void ec_extra(void) {}", 4),
         ("ec.c", r"\Z", "}", 4),
         ("ec.c", r"\Z", 'static void f(void) { __asm__("nop"); }', 4),
-        ("ec.c", r"\Z", "static void f(size_t n) {}", 4),
+        ("ec.c", r"\Z", "typedef size_t length;", 4),
         ("ec.c", r"\Z", "static void f(int n, int a[n = 1]) {}", 4),
         ("ec.c", r"\Z", "static void f(int *a, int n) { (int (*)[n = 1])a; }", 4),
         ("ec.c", r"\Z", "static int f(void) { return 0 && sizeof(enum { k }); }", 4),

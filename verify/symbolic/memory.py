@@ -96,3 +96,19 @@ class Address:
 
     def store(self, value: Term) -> None:
         self.region.store(self.offset, value)
+
+
+class Window(Region):
+    """Part of another region, as an object of its own."""
+
+    def __init__(self, start: Address, size: int) -> None:
+        super().__init__(start.region.name, size)
+        self._whole, self._start = start.region, start.offset
+
+    def read(self, offset: int, size: int) -> list[Cell]:
+        self.check("reads", offset, size)
+        return self._whole.read(self._start + offset, size)
+
+    def write(self, offset: int, cells: list[Cell]) -> None:
+        self.check("writes", offset, len(cells))
+        self._whole.write(self._start + offset, cells)

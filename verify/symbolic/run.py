@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import reduce
 from typing import TypeVar
 
@@ -32,13 +33,15 @@ class Run:
         self.lemmas: dict[str, Obligation] = {}
         self.risks: list[tuple[Term, str]] = []  # conditions that must never hold
         self.relies_on: set[str] = set()  # the contracts that stood in for calls
+        self.suffix = ""  # of the names of inputs
+        self._calls = 0
         self._branches = 0
         self._steps = 0
         self.step_limit: int | None = None
 
     def input(self, name: str, width: int) -> Term:
         if self.values is None:
-            return terms.var(name, width)
+            return terms.var(name + self.suffix, width)
         drawn = random.Random(f"{self.seed} {name}").getrandbits(width)
         return terms.const(self.values.setdefault(name, drawn), width)
 
@@ -67,6 +70,22 @@ class Run:
         for term in terms.alternatives(value):
             if not is_evident(term):
                 self.require(is_reduced(term, field), fault)
+
+    @contextmanager
+    def apart(self) -> Iterator[None]:
+        """For one call into assembly, which finds other things in its registers than the last."""
+        self._calls += 1
+        self.suffix = f", call {self._calls}"
+        try:
+            yield
+        finally:
+            self.suffix = ""
+
+    def narrowed(self, register: Term, bits: int) -> Term:
+        """A caller may count on a narrow result being extended with zeros."""
+        extension = terms.shift_right(register, bits)
+        self.require(terms.is_zero(extension), "the result has bits beyond its type")
+        return terms.resize(register, bits)
 
     def step(self) -> None:
         self._steps += 1

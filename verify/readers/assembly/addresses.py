@@ -65,7 +65,7 @@ class AddressSpace:
         if region not in self.starts:
             name, low = f"start of object {len(self.starts)}", alignment.bit_length() - 1
             if self._run.values is None:
-                high = terms.var(name, self._bits - low, terms.PLACEMENT)
+                high = terms.var(name + self._run.suffix, self._bits - low, terms.PLACEMENT)
             else:
                 # Only the low byte is free here. It decides where a pointer's arithmetic carries.
                 start = self._free + (self._run.input(name, 8).ones << low) % 256
@@ -92,7 +92,7 @@ class AddressSpace:
 
     def link(self, position: int) -> Term:
         """A return address. All that code can do with it is to return there."""
-        link = terms.var(f"return address {len(self._returns)}", self._bits)
+        link = terms.var(f"return address {len(self._returns)}{self._run.suffix}", self._bits)
         self._returns[link] = position
         return link
 

@@ -31,7 +31,7 @@ Decoded = tuple[Callable[..., None], Sequence[Any]]  # it is called with the CPU
 
 class AssemblyProgram(ABC, Generic[Cpu]):
     def __init__(self, source: Source, target: Target, dialect: Dialect) -> None:
-        self.target = target
+        self.target, self.word = target, target.word or 0
         self.listing = listing = Listing(source, dialect)
         self.exported = {name: source.place(line) for name, line in listing.exported.items()}
         self._code: list[Decoded] = []

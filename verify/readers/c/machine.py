@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum, auto
+from typing import Any
 
 from pycparser import c_ast
 
+from curvesmith.verify.readers.assembly.program import AssemblyProgram
 from curvesmith.verify.readers.c.expressions import Expressions, Variable
 from curvesmith.verify.readers.c.types import (
     ArrayType,
@@ -20,7 +22,7 @@ from curvesmith.verify.readers.c.types import (
 )
 from curvesmith.verify.readers.c.unit import Function, Unit, is_constant
 from curvesmith.verify.symbolic import terms
-from curvesmith.verify.symbolic.memory import Address, Region
+from curvesmith.verify.symbolic.memory import Address, Region, Window
 from curvesmith.verify.symbolic.run import Run
 from curvesmith.verify.symbolic.terms import Term
 from curvesmith.verify.trouble import CodeError, FaultError, UnreadableError
@@ -28,6 +30,7 @@ from curvesmith.verify.trouble import CodeError, FaultError, UnreadableError
 # What stands in for a function that is proved on its own.
 Summary = Callable[[Sequence[Address | Term]], Term | None]
 
+_Scope = dict[str, Variable | Object | Function]
 _STEPS = {"++": "+", "p++": "+", "--": "-", "p--": "-"}
 _MAX_CALL_DEPTH = 24
 
@@ -39,10 +42,17 @@ class _Jump(Enum):
 
 
 class CMachine(Expressions):
-    def __init__(self, unit: Unit, run: Run, summaries: Mapping[str, Summary]) -> None:
+    def __init__(
+        self,
+        unit: Unit,
+        run: Run,
+        summaries: Mapping[str, Summary],
+        assembly: AssemblyProgram[Any] | None = None,
+    ) -> None:
         super().__init__(unit, run)
-        self._summaries = summaries
-        self._scopes: list[dict[str, Variable | Object]] = []
+        self._summaries, self._assembly = summaries, assembly
+        self._addressed: frozenset[str] = frozenset()
+        self._scopes: list[_Scope] = []
         self._constants: dict[c_ast.Node, Object] = {}
         self._regions: list[Region] = []  # all that the running code could write to
         self._returned: Value | None = None
@@ -61,12 +71,20 @@ class CMachine(Expressions):
         return result.term if result else None
 
     def find(self, name: str) -> Variable | Object:
-        for scope in reversed(self._scopes):
-            if name in scope:
-                return scope[name]
+        found = self._local(name)
+        if isinstance(found, Function):
+            raise UnreadableError("a pointer to a function is used other than in a call")
+        if found:
+            return found
         if name not in self.unit.constants:
             raise UnreadableError(f"`{name}` is not declared")
         return self._constant(self.unit.constants[name])
+
+    def _local(self, name: str) -> Variable | Object | Function | None:
+        for scope in reversed(self._scopes):
+            if name in scope:
+                return scope[name]
+        return None
 
     def call_without_effect(self, node: c_ast.Node) -> Value:
         before = [(region, list(region.cells)) for region in self._regions]
@@ -94,11 +112,12 @@ class CMachine(Expressions):
 
     def _call(self, node: c_ast.Node) -> Integer | None:
         name = node.name.name if isinstance(node.name, c_ast.ID) else None
-        if name is None or any(name in scope for scope in self._scopes):
+        callee = self._local(name or "") or self.unit.functions.get(name or "")
+        if name is None or isinstance(callee, Variable | Object):
             raise UnreadableError("a call through a pointer")
         arguments = [self.value(a) for a in (node.args.exprs if node.args else ())]
-        if name in self.unit.functions:
-            return self._invoke(self.unit.functions[name], arguments)
+        if callee:
+            return self._invoke(callee, arguments)
         match name, arguments:
             case "memset", [Pointer() as target, Integer() as fill, Integer() as size]:
                 address, count = self._span(target, size)
@@ -143,23 +162,52 @@ class CMachine(Expressions):
                 if term and result_type
                 else None
             )
+        if function.body is None and self._assembly and self._assembly.defines(function.name):
+            return self._call_assembly(self._assembly, function, values)
+        if function.uses_size and self.unit.is_portable and self.run.values is None:
+            raise UnreadableError("a `size_t`, whose width differs between hosts")
         if function.body is None:
             raise UnreadableError(f"{function.name} has no definition that can be used here")
         if self._depth == _MAX_CALL_DEPTH:
             raise UnreadableError("calls nest too deeply")
-        parameters: dict[str, Variable | Object] = {
+        parameters: _Scope = {
             name: Variable(name, v.type if isinstance(v, Integer) else PointerType(v.target), v)
             for name, v in zip(function.parameter_names, values, strict=True)
         }
         callers, self._scopes = self._scopes, [parameters]
+        addressed, self._addressed = self._addressed, function.addressed
         self._depth += 1
         returned = self._returned if self._execute(function.body) is _Jump.RETURN else None
-        self._scopes, self._depth = callers, self._depth - 1
+        self._scopes, self._addressed, self._depth = callers, addressed, self._depth - 1
         if result_type is None:
             return None
         if not isinstance(returned, Integer):
             raise FaultError(f"{function.name} ends without a result", function.place)
         return returned.to(result_type)
+
+    def _call_assembly(
+        self,
+        assembly: AssemblyProgram[Any],
+        function: Function,
+        values: Sequence[Integer | Pointer],
+    ) -> Integer | None:
+        kind = function.signature.result
+        integers = [t for t in (*function.signature.parameters, kind) if isinstance(t, IntegerType)]
+        if any(t.signed or t.bits > assembly.word for t in integers):
+            raise UnreadableError(f"{function.name} passes an integer that is no word or byte")
+        with self.run.apart():
+            arguments = [v.term if isinstance(v, Integer) else self._window(v) for v in values]
+            result = assembly.enter(self.run, function.name, arguments)
+        return Integer(self.run.narrowed(result, kind.bits), kind) if kind else None
+
+    def _window(self, pointer: Pointer) -> Region:
+        """The rest of the array that the pointer is in."""
+        first, size = pointer.index.known, pointer.target.size
+        if first is None:
+            raise UnreadableError("assembly is given a pointer that depends on the inputs")
+        window = Window(pointer.start + first * size, (pointer.length - first) * size)
+        window.alignment = min(4, *(kind.size for kind in integers_in(pointer.target)))
+        return window
 
     def _execute(self, node: c_ast.Node | None) -> _Jump | None:
         try:
@@ -252,8 +300,14 @@ class CMachine(Expressions):
             return
         if node.storage or not node.name:
             raise UnreadableError("this storage class")
+        if function := self.unit.pointed_to(node):
+            if self._local(function.name):
+                raise UnreadableError(f"`{function.name}` is hidden by a variable")
+            self._scopes[-1][node.name] = function
+            return
         kind = self.unit.declared_type(node)
-        if isinstance(kind, IntegerType | PointerType):
+        is_in_memory = node.name in self._addressed
+        if isinstance(kind, PointerType) or (isinstance(kind, IntegerType) and not is_in_memory):
             self._scopes[-1][node.name] = variable = Variable(node.name, kind)
             if node.init:
                 self._write(variable, self._outermost(node.init))

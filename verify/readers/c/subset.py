@@ -4,11 +4,11 @@ Code that is never reached can still declare a name, size an array or plant asse
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection
 
 from pycparser import c_ast
 
-from curvesmith.verify.readers.c.unit import Unit
+from curvesmith.verify.readers.c.unit import Unit, is_void, walk
 from curvesmith.verify.trouble import UnreadableError
 
 _LIBRARY = ("memcpy", "memset")
@@ -26,36 +26,45 @@ _EXPRESSIONS = (
 
 def check_subset(unit: Unit) -> None:
     for top in unit.nodes:
-        for node in _walk(top):
+        for node in walk(top):
             named = isinstance(node, c_ast.Decl | c_ast.Typedef) and node.name
             if named and _RESERVED.fullmatch(node.name):
                 raise UnreadableError(f"the name `{node.name}`", unit.place(node))
         if isinstance(top, c_ast.FuncDef):
-            _check(unit, top.body)
+            locals_ = (node for node in walk(top.body) if isinstance(node, c_ast.Decl))
+            _check(unit, top.body, [node.name for node in locals_ if _points_to_code(unit, node)])
         elif getattr(top, "init", None):
-            _check(unit, top)
+            _check(unit, top, ())
 
 
-def _check(unit: Unit, node: c_ast.Node) -> None:
+def _points_to_code(unit: Unit, declaration: c_ast.Node) -> bool:
+    with unit.at(declaration):
+        return unit.pointed_to(declaration) is not None
+
+
+def _check(unit: Unit, node: c_ast.Node, pointers: Collection[str]) -> None:
     with unit.at(node):
-        for part in _parts(unit, node):
-            _check(unit, part)
+        for part in _parts(unit, node, pointers):
+            _check(unit, part, pointers)
 
 
-def _parts(unit: Unit, node: c_ast.Node) -> list[c_ast.Node]:
+def _parts(unit: Unit, node: c_ast.Node, pointers: Collection[str]) -> list[c_ast.Node]:
     """Checks the node itself, and gives what is left to check."""
+    callable_ = (*unit.functions, *_LIBRARY, *pointers)
     match node:
+        case c_ast.Decl() if node.name and not node.align and unit.pointed_to(node):
+            return []
         case c_ast.Decl() if node.name and not node.align:
             unit.declared_type(node)
-            mentioned = _walk(node.init) if node.init else ()
+            mentioned = walk(node.init) if node.init else ()
             if any(isinstance(part, c_ast.ID) and part.name == node.name for part in mentioned):
                 raise UnreadableError(f"`{node.name}` stands in its own initialiser")
             return [node.init] if node.init else []
         case c_ast.Cast():
-            if getattr(getattr(node.to_type.type, "type", None), "names", None) != ["void"]:
+            if not is_void(node.to_type.type):
                 unit.declared_type(node.to_type)
             return [node.expr]
-        case c_ast.FuncCall(name=c_ast.ID(name=name)) if name in (*unit.functions, *_LIBRARY):
+        case c_ast.FuncCall(name=c_ast.ID(name=name)) if name in callable_:
             arguments = list(node.args.exprs) if node.args else []
             if name in _LIBRARY and arguments and _is_size(arguments[-1]):
                 operand = arguments.pop().expr
@@ -77,9 +86,3 @@ def _parts(unit: Unit, node: c_ast.Node) -> list[c_ast.Node]:
 
 def _is_size(node: c_ast.Node) -> bool:
     return isinstance(node, c_ast.UnaryOp) and bool(node.op == "sizeof")
-
-
-def _walk(node: c_ast.Node) -> Iterator[c_ast.Node]:
-    yield node
-    for child in [node.name] if isinstance(node, c_ast.StructRef) else node:
-        yield from _walk(child)

@@ -47,17 +47,23 @@ class Function:
     is_static: bool
     body: c_ast.Node | None  # None for a prototype: the definition must be in assembly
     place: Place
+    addressed: frozenset[str]  # the names of which it takes the address
+    uses_size: bool
 
 
 class Unit:
-    def __init__(self, header: Source, code: Source, prefix: str, int_bits: int) -> None:
+    def __init__(
+        self, header: Source, code: Source, prefix: str, int_bits: int, is_portable: bool = True
+    ) -> None:
+        """Portable code may meet a `size_t` of any width. It is run with one of 64 bits."""
         self._sources = (header, code)
-        self.int_bits = int_bits
+        self.int_bits, self.is_portable = int_bits, is_portable
         unsigned = IntegerType(int_bits, signed=False)
         self.types: dict[str, Type] = {
             **_SIZED,
             **dict.fromkeys(("unsigned", "unsigned int"), unsigned),
             "unsigned char": _SIZED["uint8_t"],
+            "size_t": IntegerType(64 if is_portable else int_bits, signed=False),
             "int": IntegerType(int_bits, signed=True),
         }
         self.functions: dict[str, Function] = {}
@@ -94,6 +100,18 @@ class Unit:
             )
         return self._declared[declaration]
 
+    def pointed_to(self, declaration: c_ast.Node) -> Function | None:
+        """For a pointer to a function, which must be given one of its own type at once."""
+        if not isinstance(getattr(declaration.type, "type", None), c_ast.FuncDecl):
+            return None
+        function = self.functions.get(getattr(declaration.init, "name", ""))
+        is_plain = isinstance(declaration.type, c_ast.PtrDecl) and not declaration.storage
+        if not (is_plain and function and isinstance(declaration.init, c_ast.ID)):
+            raise UnreadableError("this pointer to a function")
+        if function.signature != self._signature(declaration.type.type):
+            raise UnreadableError(f"the pointer does not have the type of {function.name}")
+        return function
+
     def _parse(self, text: str) -> list[c_ast.Node]:
         try:
             tree = c_parser.CParser().parse("\n".join([*_PRELUDE, text]))
@@ -105,7 +123,9 @@ class Unit:
         return list(tree.ext[len(_PRELUDE) :])
 
     def _add(self, node: c_ast.Node) -> None:
-        if isinstance(node, c_ast.Typedef) and node.name not in (*self.types, "size_t"):
+        if isinstance(node, c_ast.Typedef) and node.name not in self.types:
+            if mentions_size(node):
+                raise UnreadableError("a type made of `size_t`")
             self.types[node.name] = self._type(node.type)
         elif isinstance(node, c_ast.FuncDef) and not node.param_decls:
             self._add_function(node.decl, node.body)
@@ -118,13 +138,7 @@ class Unit:
 
     def _add_function(self, declaration: c_ast.Node, body: c_ast.Node | None) -> None:
         name, declarator = declaration.name, declaration.type
-        if not isinstance(declarator, c_ast.FuncDecl) or declarator.args is None:
-            raise UnreadableError("a function without a prototype")
-        parameters = [p for p in declarator.args.params if not _is_void(getattr(p, "type", None))]
-        result = None if _is_void(declarator.type) else self._type(declarator.type)
-        if result is not None and not isinstance(result, IntegerType):
-            raise UnreadableError("a function that returns a pointer or a struct")
-        signature = Signature(result, tuple(self._parameter(p) for p in parameters))
+        signature = self._signature(declarator)
         earlier = self.functions.get(name)
         is_static = "static" in declaration.storage or (earlier is not None and earlier.is_static)
         if set(declaration.funcspec) - ({"inline"} if is_static else set()):
@@ -134,9 +148,23 @@ class Unit:
         if declaration.coord.file == "0":
             self.declared_in_header.add(name)
         if not earlier or body:
-            names = tuple(p.name for p in parameters)
+            names = tuple(p.name for p in _parameters(declarator))
             place = self.place(declaration) or self._sources[1].place(1)
-            self.functions[name] = Function(name, signature, names, is_static, body, place)
+            nodes = [*walk(declaration), *(walk(body) if body else ())]
+            taken = [n.expr for n in nodes if isinstance(n, c_ast.UnaryOp) and n.op == "&"]
+            addressed = frozenset(n.name for n in taken if isinstance(n, c_ast.ID))
+            uses_size = mentions_size(declaration) or (body is not None and mentions_size(body))
+            self.functions[name] = Function(
+                name, signature, names, is_static, body, place, addressed, uses_size
+            )
+
+    def _signature(self, declarator: c_ast.Node) -> Signature:
+        if not isinstance(declarator, c_ast.FuncDecl) or declarator.args is None:
+            raise UnreadableError("a function without a prototype")
+        result = None if is_void(declarator.type) else self._type(declarator.type)
+        if result is not None and not isinstance(result, IntegerType):
+            raise UnreadableError("a function that returns a pointer or a struct")
+        return Signature(result, tuple(map(self._parameter, _parameters(declarator))))
 
     def _parameter(self, node: c_ast.Node) -> Type:
         declarator = getattr(node, "type", None)
@@ -216,5 +244,19 @@ def is_constant(node: c_ast.Node) -> bool:
     )
 
 
-def _is_void(node: c_ast.Node | None) -> bool:
+def walk(node: c_ast.Node) -> Iterator[c_ast.Node]:
+    yield node
+    for child in [node.name] if isinstance(node, c_ast.StructRef) else node:
+        yield from walk(child)
+
+
+def mentions_size(node: c_ast.Node) -> bool:
+    return any("size_t" in getattr(part, "names", ()) for part in walk(node))
+
+
+def _parameters(declarator: c_ast.Node) -> list[c_ast.Node]:
+    return [p for p in declarator.args.params if not is_void(getattr(p, "type", None))]
+
+
+def is_void(node: c_ast.Node | None) -> bool:
     return isinstance(node, c_ast.TypeDecl) and getattr(node.type, "names", None) == ["void"]

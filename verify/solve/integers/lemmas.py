@@ -1,7 +1,7 @@
 """What Z3 is asked about integers: linear arithmetic, with a constant for each monomial.
 
 A lemma assumes a sum of multiples of equations that hold, which is true whatever the multiples are.
-So the search that chose them need not be trusted.
+So a poor choice of them can only make a proof fail.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -39,9 +39,8 @@ class Lemmas:
         atoms: Iterable[Monomial],
     ) -> None:
         """The polynomial of each equation is zero, and that of each inequality is not positive."""
-        for factor, monomial, _ in inequalities:
-            assert factor >= 0
-            assert self._system.range_of(monomial)[0] >= 0
+        if any(c < 0 or self._system.range_of(m)[0] < 0 for c, m, _ in inequalities):
+            raise ValueError("an inequality is multiplied by what may be negative")
         names = _Names()
         denial = [
             f"(> {names.sum(goal)} 0)",
