@@ -1,5 +1,6 @@
 """The functions of the generated C API, as a caller sees them."""
 
+import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -13,54 +14,92 @@ class Buffer(Enum):
     ELEMENT_BYTES = auto()
     SCALAR = auto()
     POINT = auto()
+    COMPRESSED = auto()
+    TWO_POINTS = auto()
+    SIGNATURE = auto()
+    MESSAGE = auto()
+    SEED = auto()
+    STRING = auto()  # an input of any length; the next argument is that length
+    DER = auto()  # an output that is filled in part
+    LENGTH = auto()  # a `size_t` that says how much of it
 
 
 @dataclass(frozen=True)
 class Function:
-    """Its parameters are the output, if it has one, and then the inputs."""
+    """Its parameters are the outputs, and then the inputs."""
 
     name: str
-    apis: tuple[str, ...]  # the values of the `api` key that export it
-    output: Buffer | None
+    outputs: tuple[Buffer, ...]
     inputs: tuple[Buffer, ...]
-    has_status: bool = False
+    has_status: bool = True
 
     @property
-    def arity(self) -> int:
-        return len(self.inputs) + (self.output is not None)
+    def parameters(self) -> list[str]:
+        """Each is a "pointer" or a "number"."""
+        kinds = []
+        for buffer in self.outputs + self.inputs:
+            kinds += ["pointer", "number"] if buffer is Buffer.STRING else ["pointer"]
+        return kinds
 
 
-_FE = Buffer.ELEMENT
+_FE, _K, _POINT, _DIGEST = Buffer.ELEMENT, Buffer.SCALAR, Buffer.POINT, Buffer.STRING
 
 _FUNCTIONS = (
-    Function("fe_from_bytes", ("field",), _FE, (Buffer.ELEMENT_BYTES,), has_status=True),
-    Function("fe_to_bytes", ("field",), Buffer.ELEMENT_BYTES, (_FE,)),
-    Function("fe_add", ("field",), _FE, (_FE, _FE)),
-    Function("fe_sub", ("field",), _FE, (_FE, _FE)),
-    Function("fe_mul", ("field",), _FE, (_FE, _FE)),
-    Function("fe_sqr", ("field",), _FE, (_FE,)),
-    Function("fe_inv", ("field",), _FE, (_FE,)),
-    Function("point_mul", ("point",), Buffer.POINT, (Buffer.SCALAR, Buffer.POINT), has_status=True),
-    Function("public_key", ("point",), Buffer.POINT, (Buffer.SCALAR,), has_status=True),
-    Function("point_check", ("point",), None, (Buffer.POINT,), has_status=True),
+    Function("fe_from_bytes", (_FE,), (Buffer.ELEMENT_BYTES,)),
+    Function("fe_to_bytes", (Buffer.ELEMENT_BYTES,), (_FE,), has_status=False),
+    Function("fe_add", (_FE,), (_FE, _FE), has_status=False),
+    Function("fe_sub", (_FE,), (_FE, _FE), has_status=False),
+    Function("fe_mul", (_FE,), (_FE, _FE), has_status=False),
+    Function("fe_sqr", (_FE,), (_FE,), has_status=False),
+    Function("fe_inv", (_FE,), (_FE,), has_status=False),
+    Function("point_mul", (_POINT,), (_K, _POINT)),
+    Function("public_key", (_POINT,), (_K,)),
+    Function("point_check", (), (_POINT,)),
+    Function("point_compress", (Buffer.COMPRESSED,), (_POINT,)),
+    Function("point_decompress", (_POINT,), (Buffer.COMPRESSED,)),
+    Function("keygen", (_K, _POINT), (Buffer.SEED,)),
+    Function("ecdh", (Buffer.ELEMENT_BYTES,), (_K, _POINT)),
+    Function("ecdh_cofactor", (Buffer.ELEMENT_BYTES,), (_K, _POINT)),
+    Function("ecdsa_sign", (Buffer.SIGNATURE,), (_K, _DIGEST)),
+    Function("ecdsa_sign_with_nonce", (Buffer.SIGNATURE,), (_K, _DIGEST, _K)),
+    Function("ecdsa_verify", (), (Buffer.SIGNATURE, _POINT, _DIGEST)),
+    Function("signature_to_der", (Buffer.DER, Buffer.LENGTH), (Buffer.SIGNATURE,)),
+    Function("signature_from_der", (Buffer.SIGNATURE,), (Buffer.STRING,)),
+    Function("elgamal_encrypt", (Buffer.TWO_POINTS,), (_POINT, _POINT, _K)),
+    Function("elgamal_decrypt", (_POINT,), (Buffer.TWO_POINTS, _K)),
+    Function("point_embed", (_POINT,), (Buffer.MESSAGE,)),
+    Function("point_extract", (Buffer.MESSAGE,), (_POINT,)),
+    Function("self_test", (), ()),
 )
 
-
-def exported(kernel: Kernel) -> dict[str, Function]:
-    """The kernel's functions, by their names without the prefix."""
-    chosen = kernel.choices.api
-    return {
-        function.name: function
-        for function in _FUNCTIONS
-        if kernel.curve or "field" in function.apis
-        if chosen is None or set(chosen) & set(function.apis)
-    }
+# What a header may declare and leave for the firmware to define.
+_HOOKS = ("sha256", "watchdog")
 
 
-def encoded_sizes(kernel: Kernel) -> dict[Buffer, int]:
-    """The length of each kind of byte string."""
+class Header:
+    """What `P.h` declares. Names are without the prefix."""
+
+    def __init__(self, kernel: Kernel, prefix: str, text: str) -> None:
+        declared = set(re.findall(rf"^(?:int|void) +{prefix}_(\w+)\(", text, re.MULTILINE))
+        self.functions = {f.name: f for f in _FUNCTIONS if f.name in declared}
+        self.hooks = tuple(name for name in _HOOKS if name in declared)
+        self.sizes = _fixed_sizes(kernel)
+        for kind, macro in ((Buffer.MESSAGE, "MESSAGE_BYTES"), (Buffer.DER, "DER_MAX_BYTES")):
+            if size := re.search(rf"#define {prefix.upper()}_{macro} +(\d+)", text):
+                self.sizes[kind] = int(size[1])
+
+
+def _fixed_sizes(kernel: Kernel) -> dict[Buffer, int]:
     element = kernel.field.element_bytes
-    sizes = {Buffer.ELEMENT_BYTES: element}
-    if kernel.curve:
-        sizes |= {Buffer.SCALAR: kernel.curve.scalar_bytes, Buffer.POINT: 1 + 2 * element}
-    return sizes
+    if not kernel.curve:
+        return {Buffer.ELEMENT_BYTES: element}
+    scalar, point = kernel.curve.scalar_bytes, 1 + 2 * element
+    return {
+        Buffer.ELEMENT_BYTES: element,
+        Buffer.SCALAR: scalar,
+        Buffer.POINT: point,
+        Buffer.COMPRESSED: 1 + element,
+        Buffer.TWO_POINTS: 2 * point,
+        Buffer.SIGNATURE: 2 * scalar,
+        Buffer.SEED: scalar + 16,
+    }

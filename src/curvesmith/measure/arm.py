@@ -9,7 +9,6 @@ from pathlib import Path
 
 from curvesmith.errors import Diagnostic, MissingToolError
 from curvesmith.measure import arm_decoder
-from curvesmith.measure.api import exported
 from curvesmith.measure.arm_decoder import Instruction
 from curvesmith.measure.arm_timing import timing
 from curvesmith.measure.elf import Elf
@@ -38,9 +37,11 @@ def cpu_flags(target: Target) -> list[str]:
 
 def build(workspace: Workspace, compiler: str | None, flags: Sequence[str]) -> Program:
     target = workspace.kernel.target
-    _link(workspace, compiler, flags)
+    firmware = sized = _link(workspace, compiler, flags, workspace.hook_sources, "firmware.elf")
+    if workspace.hook_sources:
+        alone = [*flags, *workspace.hooks_left_out("harness_element_size")]
+        sized = _link(workspace, compiler, alone, (), "sized.elf")
     runner = workspace.build_runner("arm_runner.c", *_unicorn_flags())
-    firmware = Elf(workspace.folder / "firmware.elf")
     addresses = firmware.addresses()
     code = dict(arm_decoder.instructions(firmware, target))
 
@@ -51,15 +52,17 @@ def build(workspace: Workspace, compiler: str | None, flags: Sequence[str]) -> P
     numbers += [CYCLE_LIMIT, target.memory_latency or 0]
     for geometry in (target.icache, target.dcache):
         numbers += astuple(geometry) if geometry else (0, 0, 0)
-    names = (ELEMENT_SIZE, *exported(workspace.kernel))
+    names = (ELEMENT_SIZE, *workspace.header.functions)
     return Program(
         command=(str(runner), target.base, str(image), str(table), *map(str, numbers)),
         entries={name: addresses[f"harness_call_{name}"] for name in names},
         method="model",
         unit="cycles",
-        flash=firmware.flash,
-        static_ram=firmware.static_ram,
+        flash=sized.flash,
+        static_ram=sized.static_ram,
         warnings=workspace.warnings,
+        size_t=struct.Struct("<I"),
+        watchdog=addresses.get(f"{workspace.prefix}_watchdog", 0) & ~1,
         listing=partial(_listing, firmware, code),
     )
 
@@ -81,14 +84,16 @@ def _unicorn_flags() -> list[str]:
     )
 
 
-def _link(workspace: Workspace, compiler: str | None, flags: Sequence[str]) -> None:
+def _link(
+    workspace: Workspace, compiler: str | None, flags: Sequence[str], more: Sequence[str], name: str
+) -> Elf:
     """Whichever compiler is chosen, gcc links, since it knows where newlib and libgcc are."""
     gcc = find_program(("arm-none-eabi-gcc",), "gcc-arm-none-eabi")
     cpu = cpu_flags(workspace.kernel.target)
     libc = Path(workspace.run(gcc, "-print-file-name=libc.a").strip())
     if not libc.is_absolute():
         raise missing("newlib", "libnewlib-arm-none-eabi")
-    sources = [*map(workspace.render, ("arm_calls.S", "arm_size.c")), *workspace.sources]
+    sources = [*map(workspace.render, ("arm_calls.S", "arm_size.c")), *workspace.sources, *more]
     if compiler and "clang" in compiler:
         clang = [find_program((compiler,), "clang"), "--target=arm-none-eabi", "-fshort-enums"]
         clang += [*cpu, "-Os", "-isystem", str(libc.parent.parent / "include")]
@@ -101,7 +106,8 @@ def _link(workspace: Workspace, compiler: str | None, flags: Sequence[str]) -> N
     elif compiler:
         gcc = find_program((compiler,), compiler)
     layout = ("-nostartfiles", "-T", workspace.render("arm.ld"))
-    workspace.run(gcc, *cpu, "-Os", *flags, *layout, *sources, "-o", "firmware.elf")
+    workspace.run(gcc, *cpu, "-Os", *flags, *layout, *sources, "-o", name)
+    return Elf(workspace.folder / name)
 
 
 def _table(target: Target, firmware: Elf, code: Mapping[int, Instruction]) -> bytes:

@@ -1,11 +1,11 @@
 """Builds a kernel for an AVR part, and the simulator that runs it."""
 
 import re
+import struct
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from curvesmith.measure.api import exported
 from curvesmith.measure.elf import Elf
 from curvesmith.measure.program import (
     ELEMENT_SIZE,
@@ -33,13 +33,18 @@ def build(workspace: Workspace, compiler: str | None, flags: Sequence[str]) -> P
         raise missing("avr-libc", "avr-libc")
     simulator = _build_simulator(workspace)
 
-    symbols = {name: f"{workspace.prefix}_{name}" for name in exported(workspace.kernel)}
+    symbols = {name: f"{workspace.prefix}_{name}" for name in workspace.header.functions}
     command += ["-Os", *flags, workspace.render("avr_main.c")]
     # Nothing in the firmware calls these, so link-time optimisation would drop them.
     keep = [f"-Wl,--require-defined={symbol}" for symbol in symbols.values()]
     workspace.run(*command, "-o", "empty.elf")
-    workspace.run(*command, *workspace.sources, *keep, "-o", "firmware.elf")
+    command += [*workspace.sources, *keep]
+    workspace.run(*command, *workspace.hook_sources, "-o", "firmware.elf")
     empty, firmware = (Elf(workspace.folder / name) for name in ("empty.elf", "firmware.elf"))
+    sized = firmware
+    if workspace.hook_sources:
+        workspace.run(*command, *workspace.hooks_left_out("main"), "-o", "sized.elf")
+        sized = Elf(workspace.folder / "sized.elf")
 
     (workspace.folder / "firmware.bin").write_bytes(firmware.image())
 
@@ -52,9 +57,11 @@ def build(workspace: Workspace, compiler: str | None, flags: Sequence[str]) -> P
         entries={name: addresses[s] for name, s in {**symbols, ELEMENT_SIZE: "main"}.items()},
         method="simulator",
         unit="cycles",
-        flash=firmware.flash - empty.flash,
-        static_ram=firmware.static_ram - empty.static_ram,
+        flash=sized.flash - empty.flash,
+        static_ram=sized.static_ram - empty.static_ram,
         warnings=workspace.warnings,
+        size_t=struct.Struct("<H"),
+        watchdog=addresses.get(f"{workspace.prefix}_watchdog", 0),
         listing=partial(_listing, workspace, firmware),
     )
 

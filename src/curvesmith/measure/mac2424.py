@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from curvesmith.isa.mac2424 import END_OF_PRIMITIVES, PRIMITIVES
 from curvesmith.measure import native
-from curvesmith.measure.api import exported
 from curvesmith.measure.program import Line, Program, Workspace, host_compiler
 
 LEFT_OUT = (
@@ -20,7 +19,7 @@ def build(workspace: Workspace, compiler: str | None, flags: Sequence[str]) -> P
     """The shipped text gives the answers and the sizes, and the copy gives the cycles."""
     prefix = workspace.prefix
     source = (workspace.folder / "kernel" / f"{prefix}.c").read_text(encoding="utf-8")
-    lines = _instrument(source, prefix, list(exported(workspace.kernel))).split("\n")
+    lines = _instrument(source, prefix, list(workspace.header.functions)).split("\n")
     (workspace.folder / _COPY).write_text("\n".join(lines), encoding="utf-8")
     workspace.run(host_compiler(), "-c", _COPY, "-o", "counted.o")
     sites = f"-DCOUNTED_SITES={(len(lines) + 1) * len(PRIMITIVES)}"

@@ -1,9 +1,9 @@
 """Builds a kernel for this machine."""
 
 import platform
+import struct
 from collections.abc import Sequence
 
-from curvesmith.measure.api import exported
 from curvesmith.measure.elf import Elf
 from curvesmith.measure.program import (
     ELEMENT_SIZE,
@@ -32,9 +32,10 @@ def build(
     has_counter = platform.machine().lower() in ("x86_64", "amd64")
     workspace.run(
         *(compiler, "-O2", *flags, f"-DHAS_RDTSC={has_counter:d}", f"-I{HARNESS}"),
-        *(workspace.render("native_runner.c"), *objects, *extra, "-o", "runner"),
+        *(workspace.render("native_runner.c"), *workspace.hook_sources, *objects, *extra),
+        *("-o", "runner"),
     )
-    names = (ELEMENT_SIZE, *exported(workspace.kernel))
+    names = (ELEMENT_SIZE, *workspace.header.functions)
     return Program(
         command=(str(workspace.folder / "runner"),),
         entries={name: number for number, name in enumerate(names)},
@@ -43,4 +44,5 @@ def build(
         flash=kernel.flash,
         static_ram=kernel.static_ram,
         warnings=workspace.warnings,
+        size_t=struct.Struct("N"),
     )

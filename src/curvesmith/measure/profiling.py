@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from curvesmith.errors import CurvesmithError, Diagnostic
-from curvesmith.measure.api import exported
 from curvesmith.measure.benchmark import checked_call, known_answers
 from curvesmith.measure.runner import CacheUse
 from curvesmith.measure.session import Session, open_session
@@ -62,8 +61,9 @@ def profiles(
                 help="choose an AVR or ARM target, as in `--target cortex-m4`",
             )
         )
-    default = ["point_mul"] if "point_mul" in exported(kernel) else ["fe_mul", "fe_sqr", "fe_inv"]
     with open_session(kernel, prefix, files, traced=True, caches=True) as session:
+        has_points = "point_mul" in session.functions
+        default = ["point_mul"] if has_points else ["fe_mul", "fe_sqr", "fe_inv"]
         return [_profile(session, function) for function in functions or default]
 
 

@@ -1,6 +1,7 @@
 """What a platform builds from, what it hands back, and the tools that every platform needs."""
 
 import shutil
+import struct
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ import jinja2
 
 from curvesmith.errors import CurvesmithError, Diagnostic, MissingToolError
 from curvesmith.measure import extensions
-from curvesmith.measure.api import exported
+from curvesmith.measure.api import Header
 from curvesmith.model import Kernel
 
 HARNESS = Path(__file__).with_name("harness")
@@ -43,22 +44,43 @@ class Program:
     flash: int
     static_ram: int
     warnings: str  # all that the compiler and the linker printed
+    size_t: struct.Struct
+    watchdog: int = 0  # the address of that hook, where the runner can watch it
     listing: Callable[[], Mapping[int, Line]] | None = None  # by address, while the runner lasts
 
 
 class Workspace:
-    """A scratch folder with a kernel's sources in it."""
+    """A scratch folder with a kernel's sources in it.
 
-    def __init__(self, folder: Path, kernel: Kernel, prefix: str, files: Mapping[str, str]) -> None:
+    `hooks` is C that defines what the header leaves to the firmware, in place of the harness's own.
+    """
+
+    def __init__(
+        self,
+        folder: Path,
+        kernel: Kernel,
+        prefix: str,
+        files: Mapping[str, str],
+        hooks: str | None = None,
+    ) -> None:
         self.folder = folder
         self.kernel = kernel
         self.prefix = prefix
+        self.header = Header(kernel, prefix, files[f"{prefix}.h"])
         self.warnings = ""
         # A folder of their own, off the include path, lets the prefix be `main` or `string`.
         (folder / "kernel").mkdir()
         for name, text in files.items():
             (folder / "kernel" / name).write_text(text, encoding="utf-8")
         self.sources = [f"kernel/{name}" for name in files if name.endswith((".c", ".S"))]
+        # These are linked into what runs, and are no part of the kernel's size.
+        self.hook_sources = [self.render("hooks.c")] if self.header.hooks else []
+        if hooks is not None:
+            (folder / "hooks.c").write_text(f'#include "kernel/{prefix}.h"\n{hooks}\n', "utf-8")
+
+    def hooks_left_out(self, symbol: str) -> list[str]:
+        """Options that link a program for its size alone, with `symbol` in place of each hook."""
+        return [f"-Wl,--defsym={self.prefix}_{hook}={symbol}" for hook in self.header.hooks]
 
     def render(self, name: str) -> str:
         """Write the harness file `name` for this kernel."""
@@ -67,7 +89,10 @@ class Workspace:
             loader=loader, undefined=jinja2.StrictUndefined, trim_blocks=True
         )
         text = templates.get_template(f"{name}.j2").render(
-            prefix=self.prefix, functions=exported(self.kernel)
+            prefix=self.prefix,
+            functions=self.header.functions,
+            hooks=self.header.hooks,
+            root_fractions=_root_fractions,
         )
         (self.folder / name).write_text(text + "\n", encoding="utf-8")
         return name
@@ -108,6 +133,12 @@ class Workspace:
             )
         self.warnings += done.stderr
         return done.stdout
+
+
+def _root_fractions(degree: int, count: int) -> list[str]:
+    """The first 32 bits after the point, in a root of each of the first primes."""
+    primes = [n for n in range(2, 312) if all(n % d for d in range(2, n))]
+    return [hex(int(p ** (1 / degree) % 1 * 2**32)) for p in primes[:count]]
 
 
 class BuildError(CurvesmithError):

@@ -11,7 +11,7 @@ from typing import IO
 
 from curvesmith.measure.program import Program
 
-_REPLY = struct.Struct("=3q")
+_REPLY = struct.Struct("=4q")
 _TRACE, _TALLY = struct.Struct("=7Q"), struct.Struct("=3Q")
 _TRACED, _CACHED = 1, 2
 
@@ -22,6 +22,13 @@ class Block:
 
     contents: bytes
     aligned: bool  # for any type; the other blocks are put at odd addresses
+
+
+@dataclass(frozen=True)
+class Number:
+    """An argument that is passed by value."""
+
+    value: int
 
 
 @dataclass(frozen=True)
@@ -47,7 +54,9 @@ class Reply:
     status: int
     cycles: int
     stack: int
+    silence: int  # the most cycles that passed without a call of the watchdog's hook
     contents: list[bytes]  # of each block, after the call
+    dead_stack: bytes
     trace: Trace | None
 
 
@@ -56,28 +65,40 @@ class RunnerStoppedError(Exception):
 
 
 class Runner:
-    def __init__(self, process: subprocess.Popen[bytes], log: Path, traced: bool) -> None:
+    def __init__(
+        self, process: subprocess.Popen[bytes], log: Path, traced: bool, watchdog: int
+    ) -> None:
         assert process.stdin and process.stdout
         self._requests: IO[bytes] = process.stdin
         self._replies: IO[bytes] = process.stdout
         self._process = process
         self._log = log
         self._traced = traced
+        self._watchdog = watchdog
 
     def call(
-        self, entry: int, blocks: Sequence[Block], pointers: Sequence[int], runs: int
+        self,
+        entry: int,
+        blocks: Sequence[Block],
+        arguments: Sequence[int | Number],
+        runs: int,
+        dead_stack: bool = False,
     ) -> Reply:
-        """Call a function with the addresses of the blocks that `pointers` numbers."""
-        words = [entry, runs, len(pointers), len(blocks), *pointers]
+        """Call a function. An `int` among the arguments is the address of that block."""
+        words = [entry, runs, dead_stack, self._watchdog, len(arguments), len(blocks)]
+        for argument in arguments:
+            words += [True, argument.value] if isinstance(argument, Number) else [False, argument]
         for block in blocks:
             words += [len(block.contents), block.aligned]
         with suppress(BrokenPipeError):  # the read below reports it
             self._requests.write(struct.pack(f"={len(words)}I", *words))
             self._requests.write(b"".join(block.contents for block in blocks))
             self._requests.flush()
-        status, cycles, stack = _REPLY.unpack(self._read(_REPLY.size))
+        status, cycles, stack, silence = _REPLY.unpack(self._read(_REPLY.size))
         contents = [self._read(len(block.contents)) for block in blocks]
-        return Reply(status, cycles, stack, contents, self._read_trace() if self._traced else None)
+        left = self._read(stack if dead_stack else 0)
+        trace = self._read_trace() if self._traced else None
+        return Reply(status, cycles, stack, silence, contents, left, trace)
 
     def _read_trace(self) -> Trace:
         path, addresses, *uses, count = _TRACE.unpack(self._read(_TRACE.size))
@@ -111,6 +132,6 @@ def start(
         subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=errors) as process,
     ):
         try:
-            yield Runner(process, log, traced and program.listing is not None)
+            yield Runner(process, log, traced and program.listing is not None, program.watchdog)
         finally:
             process.kill()

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from curvesmith.errors import Diagnostic, ProofFailedError
 from curvesmith.measure import arm, avr, mac2424, native, runner
-from curvesmith.measure.api import Buffer, encoded_sizes, exported
+from curvesmith.measure.api import Buffer, Header
 from curvesmith.measure.program import ELEMENT_SIZE, Program, Workspace, quote
-from curvesmith.measure.runner import Block, Runner, RunnerStoppedError, Trace
+from curvesmith.measure.runner import Block, Number, Runner, RunnerStoppedError, Trace
 from curvesmith.model import Kernel
 from curvesmith.targets import is_mac2424
 
@@ -29,28 +29,42 @@ _UNWRITTEN = b"\xa5"
 @dataclass(frozen=True)
 class Result:
     status: int  # 0 from a function that returns nothing
-    output: bytes
+    output: bytes  # the outputs end to end; DER is cut to the length that was given for it
     cycles: int  # from the call instruction to the return, both included
     stack: int  # bytes, the return address included
     trace: Trace | None = None  # from a session that is traced
+    buffers: tuple[bytes, ...] = ()  # each output, whole
+    dead_stack: bytes = b""  # if asked for: what the call left there, lowest address first
+    silence: int | None = None  # the most cycles without a call of `P_watchdog`, if simulated
 
 
 class Session:
     """A running kernel. Field elements go in and come out as their big-endian bytes."""
 
-    def __init__(self, kernel: Kernel, prefix: str, program: Program, runner: Runner) -> None:
+    def __init__(
+        self, kernel: Kernel, prefix: str, header: Header, program: Program, runner: Runner
+    ) -> None:
         self.kernel = kernel
         self.prefix = prefix
+        self.header = header
         self.program = program
-        self.functions = exported(kernel)
+        self.functions = header.functions
         self.deepest_stack = 0
         self._runner = runner
 
-    def call(self, name: str, *inputs: bytes, alias: int | None = None, runs: int = 1) -> Result:
-        """Call the function `name`, which is given without the prefix.
+    def call(
+        self,
+        name: str,
+        *inputs: bytes,
+        alias: int | Mapping[int, int] | None = None,
+        runs: int = 1,
+        dead_stack: bool = False,
+    ) -> Result:
+        """Call the function `name`, which is given without the prefix. Lengths pass themselves.
 
-        Equal inputs are passed as one buffer, and `alias` numbers an input whose buffer is also
-        the output. Where the clock is not exact, `cycles` is the least of `runs` timings.
+        Equal inputs are passed as one buffer. `alias` numbers an input whose buffer is also the
+        first output, or maps outputs to inputs. Where the clock is not exact, `cycles` is the least
+        of `runs` timings.
 
         Raises ProofFailedError if the function crashes, breaks the ABI or changes an input.
         """
@@ -60,8 +74,9 @@ class Session:
                 self._operand(kind, data)
                 for kind, data in zip(function.inputs, inputs, strict=True)
             ]
-            result = self._call(name, operands, alias, runs)
-            if function.output is Buffer.ELEMENT:
+            aliases = {0: alias} if isinstance(alias, int) else alias
+            result = self._call(name, operands, aliases, runs, dead_stack)
+            if function.outputs == (Buffer.ELEMENT,):
                 encoded = self._call("fe_to_bytes", [Block(result.output, aligned=True)])
                 return replace(result, output=encoded.output)
             return result
@@ -79,7 +94,11 @@ class Session:
     @cached_property
     def _sizes(self) -> dict[Buffer, int]:
         element = self._runner.call(self.program.entries[ELEMENT_SIZE], [], [], 1).status
-        return {Buffer.ELEMENT: element, **encoded_sizes(self.kernel)}
+        return {
+            Buffer.ELEMENT: element,
+            Buffer.LENGTH: self.program.size_t.size,
+            **self.header.sizes,
+        }
 
     def _operand(self, kind: Buffer, data: bytes) -> Block:
         if kind is Buffer.ELEMENT:
@@ -87,37 +106,65 @@ class Session:
             if element.status:
                 raise self.failure("fe_from_bytes", [data], "refused an operand")
             return Block(element.output, aligned=True)
-        if len(data) != self._sizes[kind]:
+        if kind is not Buffer.STRING and len(data) != self._sizes[kind]:
             raise ValueError(f"{kind.name} takes {self._sizes[kind]} bytes, not {len(data)}")
         return Block(data, aligned=False)
 
     def _call(
-        self, name: str, operands: Sequence[Block], alias: int | None = None, runs: int = 1
+        self,
+        name: str,
+        operands: Sequence[Block],
+        aliases: Mapping[int, int] | None = None,
+        runs: int = 1,
+        dead_stack: bool = False,
     ) -> Result:
         function = self.functions[name]
         blocks = list(dict.fromkeys(operands))
-        pointers = [blocks.index(operand) for operand in operands]
-        written, size = None, 0
-        if function.output:
-            if alias is None:
+        read: list[int | Number] = []
+        for kind, operand in zip(function.inputs, operands, strict=True):
+            read.append(blocks.index(operand))
+            if kind is Buffer.STRING:
+                read.append(Number(len(operand.contents)))
+        shared = {out: blocks.index(operands[number]) for out, number in (aliases or {}).items()}
+        written: dict[int, int] = {}  # the size of each output, by its block
+        for number, kind in enumerate(function.outputs):
+            if number not in shared:
                 blocks.append(Block(b"", aligned=False))
-            written = len(blocks) - 1 if alias is None else pointers[alias]
-            size = self._sizes[function.output]
-            blocks[written] = Block(
-                blocks[written].contents.ljust(size, _UNWRITTEN),
-                aligned=blocks[written].aligned or function.output is Buffer.ELEMENT,
+            at = shared.get(number, len(blocks) - 1)
+            written[at] = self._sizes[kind]
+            blocks[at] = Block(
+                blocks[at].contents.ljust(written[at], _UNWRITTEN),
+                aligned=blocks[at].aligned or kind in (Buffer.ELEMENT, Buffer.LENGTH),
             )
-            pointers.insert(0, written)
+        if len(written) < len(function.outputs):
+            raise ValueError("two outputs cannot share a buffer")
 
-        reply = self._runner.call(self.program.entries[name], blocks, pointers, runs)
+        entry = self.program.entries[name]
+        reply = self._runner.call(entry, blocks, [*written, *read], runs, dead_stack)
         for number, (before, after) in enumerate(zip(blocks, reply.contents, strict=True)):
-            start = size if number == written else 0
+            start = written.get(number, 0)
             if before.contents[start:] != after[start:]:
                 raise self.failure(name, [o.contents for o in operands], "changed an input")
         self.deepest_stack = max(self.deepest_stack, reply.stack)
-        output = b"" if written is None else reply.contents[written][:size]
+        buffers = tuple(reply.contents[at][:size] for at, size in written.items())
+        output = b"".join(buffers)
+        if Buffer.LENGTH in function.outputs:
+            (length,) = self.program.size_t.unpack(buffers[1])
+            if length > len(buffers[0]):
+                raise self.failure(name, [o.contents for o in operands], "gave too great a length")
+            output = output[:length]
         status = reply.status if function.has_status else 0
-        return Result(status, output, reply.cycles, reply.stack, reply.trace)
+        silence = reply.silence if self.program.watchdog else None
+        return Result(
+            status,
+            output,
+            reply.cycles,
+            reply.stack,
+            reply.trace,
+            buffers,
+            reply.dead_stack,
+            silence,
+        )
 
 
 @contextmanager
@@ -130,17 +177,19 @@ def open_session(
     flags: Sequence[str] = (),
     traced: bool = False,
     caches: bool = False,
+    hooks: str | None = None,
 ) -> Iterator[Session]:
     """Build every source in `files` for the kernel's target, and start it.
 
     The default is the target's gcc with `-Os`, or `gcc -O2` for `c`. `flags` come after those.
     `traced` gives each simulated result its trace. `caches` models the target's, if it describes
-    any; without it every access hits, and the run is faster.
+    any; without it every access hits, and the run is faster. `hooks` is C that defines `P_sha256`
+    and `P_watchdog` where the header asks for them; without it the harness brings its own.
     """
     with tempfile.TemporaryDirectory(prefix="curvesmith-") as folder:
-        workspace = Workspace(Path(folder), kernel, prefix, files)
+        workspace = Workspace(Path(folder), kernel, prefix, files, hooks)
         build = mac2424.build if is_mac2424(kernel.target) else _PLATFORMS[kernel.target.isa]
         program = build(workspace, compiler, flags)
         log = Path(folder, "runner.log")
         with runner.start(program, log, traced=traced, caches=caches) as running:
-            yield Session(kernel, prefix, program, running)
+            yield Session(kernel, prefix, workspace.header, program, running)

@@ -16,6 +16,7 @@ enum {
     GUARD_BYTES = 16,      /* above each block, and above the stack */
     LONG_CALL = 10000000,  /* cycles, beside which a cold start hardly shows */
     CALL_BYTES = 4,
+    REGISTER_ARGUMENTS = 4,
     EXCEPTION_SVC = 2,
     EXCEPTION_DATA_ABORT = 4
 };
@@ -29,7 +30,9 @@ static uint64_t cycle_limit;
 
 static struct {
     uint32_t end, last; /* where the call returns to, and the last instruction of the last block */
-    uint32_t lowest_sp;
+    uint32_t lowest_sp, watchdog;
+    size_t stack_top;
+    struct visits visits;
     bool sp_was_hidden; /* it may have been lower inside a block than at either end */
     bool has_returned, in_doubleword;
 } call;
@@ -85,6 +88,8 @@ static void on_block(uc_engine *engine, uint64_t start, uint32_t size, void *unu
     if (start >= code_end)
         fault("it jumped out of the program, to 0x%x", (unsigned)start);
     digest(&trace.path, start);
+    if (start == call.watchdog)
+        note_visit(&call.visits, cycles);
 
     uint32_t sp = get_register(SP), lowest = sp;
     if (sp % (instructions[start / 2].flags & PUBLIC ? 8 : 4))
@@ -167,18 +172,24 @@ static struct cost run_call(const struct request *request, const uint8_t *paint,
         top = ((top - GUARD_BYTES - block->size) & ~(size_t)7) + (block->aligned ? 4 : 1);
         blocks[i] = memcpy(ram + top, block->contents, block->size);
     }
-    size_t stack_top = (top - GUARD_BYTES) & ~(size_t)7;
-    uint32_t before[PC], flags = (uint32_t)rand() << 28;
-    for (unsigned r = 0; r < PC; r++) {
-        bool is_argument = r < request->argument_count;
-        before[r] = is_argument ? RAM_START + (blocks[request->arguments[r]] - ram) : 3u * rand();
+    uint32_t values[MAX_ARGUMENTS], count = request->argument_count;
+    for (uint32_t i = 0; i < count; i++) {
+        struct argument argument = request->arguments[i];
+        values[i] = argument.is_number ? argument.value : RAM_START + (blocks[argument.value] - ram);
     }
+    size_t stacked = count > REGISTER_ARGUMENTS ? 4 * (count - REGISTER_ARGUMENTS) : 0;
+    size_t stack_top = (top - GUARD_BYTES - stacked) & ~(size_t)7;
+    memcpy(ram + stack_top, values + REGISTER_ARGUMENTS, stacked);
+    uint32_t before[PC], flags = (uint32_t)rand() << 28;
+    for (unsigned r = 0; r < PC; r++)
+        before[r] = r < count && r < REGISTER_ARGUMENTS ? values[r] : 3u * rand();
     before[SP] = RAM_START + stack_top;
     for (unsigned r = 0; r < PC; r++)
         set_register(r, before[r]);
     uc_reg_write(uc, UC_ARM_REG_APSR_NZCV, &flags);
 
-    call = (__typeof__(call)){.end = request->function + CALL_BYTES, .lowest_sp = before[SP]};
+    call = (__typeof__(call)){.end = request->function + CALL_BYTES, .lowest_sp = before[SP],
+                              .watchdog = request->watchdog, .stack_top = stack_top};
     drain_pipeline();
     clear_trace();
     uc_err error = uc_emu_start(uc, request->function | is_thumb, 0, 0, 0);
@@ -193,24 +204,23 @@ static struct cost run_call(const struct request *request, const uint8_t *paint,
     size_t deepest = call.lowest_sp - RAM_START, written = lowest_written(paint, deepest);
     if (written < deepest && !call.sp_was_hidden)
         fault("it wrote to 0x%zx, below the stack", RAM_START + written);
-    check_untouched(paint, stack_top, top, "outside its arguments");
+    check_untouched(paint, stack_top + stacked, top, "outside its arguments");
     for (uint32_t i = 0; i < request->block_count; i++) {
         size_t end = blocks[i] - ram + request->blocks[i].size;
         check_untouched(paint, end, tops[i], "outside its arguments");
     }
-    return (struct cost){(int32_t)get_register(0), cycles, stack_top - written};
+    return (struct cost){(int32_t)get_register(0), cycles, stack_top - written,
+                         note_visit(&call.visits, cycles)};
 }
 
 static void serve(const struct request *request, const uint8_t *paint)
 {
     uint8_t *blocks[MAX_ARGUMENTS];
-    if (request->argument_count > 4)
-        fault("the harness passes arguments in registers alone");
     forget_history();
     struct cost cost = run_call(request, paint, blocks);
     if (request->runs > 1 && (icache.sets || dcache.sets) && cost.cycles < LONG_CALL)
         cost = run_call(request, paint, blocks);
-    reply(request, cost, blocks);
+    reply(request, cost, blocks, ram + call.stack_top - cost.stack);
     send_trace(0);
 }
 

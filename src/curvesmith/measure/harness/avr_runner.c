@@ -21,7 +21,7 @@ enum {
     CALL = 0x940e,      /* put in place of the reset vector, which start-up has finished with */
     AFTER_CALL = 4,
     RETURN_ADDRESS_BYTES = 2,
-    FIRST_ARGUMENT = 24 /* pointers go in r25:r24, r23:r22 and so on */
+    FIRST_ARGUMENT = 24 /* arguments go in r25:r24, r23:r22 and so on */
 };
 
 static avr_t *avr;
@@ -93,11 +93,13 @@ static inline enum opcode_kind step(void)
 }
 
 /* Runs to the end of the call, and returns the lowest value that SP took. */
-static unsigned run_call(void)
+static unsigned run_call(const struct request *request, struct visits *visits)
 {
     unsigned lowest = register_pair(R_SPL);
     bool half_written = false;
     while (avr->pc != AFTER_CALL) {
+        if (avr->pc == request->watchdog)
+            note_visit(visits, avr->cycle);
         /* The instruction after one that enables interrupts always runs before any is taken. */
         bool interruptible = avr->sreg[S_I];
         enum opcode_kind kind = step();
@@ -112,8 +114,8 @@ static unsigned run_call(void)
         if (sp + 1 < static_end || sp > avr->ramend)
             fault("the stack overflows the part's RAM at 0x%x", avr->pc);
         lowest = sp < lowest ? sp : lowest;
-        /* An interrupt would push its return address here. */
-        if (interruptible && sp > static_end)
+        /* An interrupt would push its return address here, and might hide what was left. */
+        if (interruptible && sp > static_end && !request->wants_stack)
             set_pair(avr->data + sp - 1, 0x5ac3);
     }
     return lowest;
@@ -164,8 +166,11 @@ static void serve(const struct request *request)
         top -= GUARD_BYTES + block->size;
         blocks[i] = memcpy(avr->data + top, block->contents, block->size);
     }
-    for (uint32_t i = 0; i < request->argument_count; i++)
-        set_pair(avr->data + FIRST_ARGUMENT - 2 * i, blocks[request->arguments[i]] - avr->data);
+    for (uint32_t i = 0; i < request->argument_count; i++) {
+        struct argument argument = request->arguments[i];
+        set_pair(avr->data + FIRST_ARGUMENT - 2 * i,
+                 argument.is_number ? argument.value : blocks[argument.value] - avr->data);
+    }
     unsigned sp = top - GUARD_BYTES - 1;
     set_pair(avr->data + R_SPL, sp);
     set_pair(avr->flash, CALL);
@@ -175,7 +180,8 @@ static void serve(const struct request *request)
     avr->pc = 0;
     avr->cycle = 0;
     clear_trace();
-    unsigned lowest = run_call();
+    struct visits visits = {0, 0};
+    unsigned lowest = run_call(request, &visits);
 
     check_registers(before);
     check_untouched(before, static_end, lowest + 1 - RETURN_ADDRESS_BYTES, "below the stack");
@@ -184,8 +190,9 @@ static void serve(const struct request *request)
         unsigned end = blocks[i] - avr->data + request->blocks[i].size;
         check_untouched(before, end, end + GUARD_BYTES, "outside its arguments");
     }
-    struct cost cost = {(int16_t)register_pair(FIRST_ARGUMENT), avr->cycle, sp - lowest};
-    reply(request, cost, blocks);
+    struct cost cost = {(int16_t)register_pair(FIRST_ARGUMENT), avr->cycle, sp - lowest,
+                        note_visit(&visits, avr->cycle)};
+    reply(request, cost, blocks, avr->data + lowest + 1);
     send_trace(0);
 }
 
