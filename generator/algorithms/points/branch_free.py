@@ -96,6 +96,20 @@ def from_affine(layout: Layout) -> Routine:
     return routine_of("point_from_affine", "r = p", parameters, lowered, last=last)
 
 
+def double_affine(layout: Layout) -> Routine:
+    """For affine points of a binary curve, where the tangent's formula does not keep infinity."""
+    whole, curve = layout.whole, Coefficients.of(layout.curve)
+    lowered = store(whole, "p", layout.system.double(whole.traced(curve, "p"), curve), fuse=True)
+    body = [
+        _flag("is_infinite", whole.marker("p")),
+        *lowered.body,
+        invoke("load_zero", "&zero"),
+        invoke("fe_cmov", whole.marker("p"), "&zero", "is_infinite"),
+    ]
+    temporaries = (*lowered.temporaries, "zero")
+    return Routine("point_double_masked", "p = 2p", (whole.output("p"),), body, temporaries)
+
+
 def _sum(layout: Layout, second: Shape) -> Sum:
     curve = Coefficients.of(layout.curve)
     p, q = layout.whole.traced(curve, "p"), layout.operand(second, curve, "q")

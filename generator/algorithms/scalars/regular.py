@@ -24,7 +24,7 @@ from curvesmith.generator.ir.routines import (
 from curvesmith.model import Curve
 
 # A compiler that knows a value to be 0 or 1 may turn a mask made of it into a branch.
-_HIDDEN_BIT = "const volatile uint8_t"
+HIDDEN_BIT = "const volatile uint8_t"
 
 
 def widest_window(curve: Curve) -> int:
@@ -84,7 +84,7 @@ def multiply(table: Table, window: int, may_index: bool) -> list[Routine]:
     stack = shape.local("table", length), shape.local("entry"), Local("uint8_t", "odd", size, size)
     return [
         digits.scalar_bits(names, curve),
-        _make_odd(names, curve),
+        make_odd(names, curve),
         *table.filling(),
         _select(table, window, may_index),
         _shift(table, window),
@@ -92,7 +92,7 @@ def multiply(table: Table, window: int, may_index: bool) -> list[Routine]:
     ]
 
 
-def _make_odd(names: Names, curve: Curve) -> Routine:
+def make_odd(names: Names, curve: Curve) -> Routine:
     last = curve.scalar_bytes - 1
     turn = [
         Assign("at", f"{last} - i", "const unsigned"),
@@ -105,7 +105,7 @@ def _make_odd(names: Names, curve: Curve) -> Routine:
         Assign("odd[at]", "(uint8_t)(k[at] ^ ((k[at] ^ difference) & mask))"),
     ]
     body: list[Statement] = [
-        Assign("is_even", f"(uint8_t)((k[{last}] & 1u) ^ 1u)", _HIDDEN_BIT),
+        Assign("is_even", f"(uint8_t)((k[{last}] & 1u) ^ 1u)", HIDDEN_BIT),
         Assign("mask", "0u - is_even", "const unsigned"),
         Assign("borrow", "0", "unsigned"),
         For("i", curve.scalar_bytes, turn),
@@ -122,7 +122,7 @@ def _select(table: Table, window: int, may_index: bool) -> Routine:
     fetch: list[Statement] = [shape.copy("entry", "&table[index]")]
     if not may_index:
         turn = [
-            Assign("is_wanted", "(uint8_t)((((i ^ index) - 1u) >> 8) & 1u)", _HIDDEN_BIT),
+            Assign("is_wanted", "(uint8_t)((((i ^ index) - 1u) >> 8) & 1u)", HIDDEN_BIT),
             *shape.move_if("entry", "&table[i]", "is_wanted"),
         ]
         fetch = [
@@ -131,7 +131,7 @@ def _select(table: Table, window: int, may_index: bool) -> Routine:
             For("i", length, turn, start=1),
         ]
     body = [
-        Assign("is_negative", f"(uint8_t)(((bits >> {window - 1}) & 1u) ^ 1u)", _HIDDEN_BIT),
+        Assign("is_negative", f"(uint8_t)(((bits >> {window - 1}) & 1u) ^ 1u)", HIDDEN_BIT),
         Assign("index", f"(bits ^ (0u - is_negative)) & {length - 1}u", "const unsigned"),
         *fetch,
         *_negate_if("&entry->y", "&opposite", "is_negative"),

@@ -48,6 +48,13 @@ def _add(p: _Point, q: _Point, a: fq_default) -> _Point:
     return x3, slope * (x1 - x3) - y1
 
 
+def add(p: Point, q: Point, curve: Curve) -> Point:
+    if p is None or q is None:
+        return p or q
+    a, x1, y1, x2, y2 = _elements(curve, curve.a, *p, *q)
+    return _to_integers(_add((x1, y1), (x2, y2), a), curve)
+
+
 def multiply(scalar: int, point: Point, curve: Curve) -> Point:
     if point is None:
         return None
@@ -57,8 +64,12 @@ def multiply(scalar: int, point: Point, curve: Curve) -> Point:
         result = _add(result, result, a)
         if bit == "1":
             result = _add(result, (x, y), a)
+    return _to_integers(result, curve)
+
+
+def _to_integers(point: _Point, curve: Curve) -> Point:
     field = extension(curve.field)
-    return result and (oef.from_flint(result[0], field), oef.from_flint(result[1], field))
+    return point and (oef.from_flint(point[0], field), oef.from_flint(point[1], field))
 
 
 def count_points(curve: Curve) -> int:

@@ -31,17 +31,14 @@ SYSTEMS = {
     "mixed": jacobian.MIXED,
 }
 # These keep their tables in their own coordinates, and need no inversion to make them.
-_WITH_WHOLE_TABLES = ("modified_jacobian", "chudnovsky")
+_WITH_WHOLE_TABLES = (Algorithm("modified_jacobian"), Algorithm("chudnovsky"))
 
 
 def routines(kernel: Kernel, names: Names, machine: Machine) -> list[Routine]:
     """`point_read`, `scalar_check`, `scalar_multiply`, and what they may need beyond the field."""
     curve, choices = kernel.curve, kernel.choices
     assert curve is not None
-    coordinates = (choices.coordinates or Algorithm("jacobian")).name
-    layout = Layout(names, curve, _system(coordinates, curve), machine.element_bytes(kernel.field))
-    has_whole_table = coordinates in _WITH_WHOLE_TABLES
-    table_of = precomputation.whole_table if has_whole_table else precomputation.affine_table
+    layout, table_of = layout_of(kernel, names, machine), table_for(kernel)
     scalar = choices.scalar or Algorithm("ladder")
     window = scalar.get("window")
     if choices.timing == "variable" or not isinstance(window, int):
@@ -55,6 +52,20 @@ def routines(kernel: Kernel, names: Names, machine: Machine) -> list[Routine]:
         replace(branch_free.add_complete(layout, table.shape), types=layout.types),
         *regular.multiply(table, window, may_index),
     ]
+
+
+def layout_of(kernel: Kernel, names: Names, machine: Machine) -> Layout:
+    assert kernel.curve is not None
+    system = _system((kernel.choices.coordinates or Algorithm("jacobian")).name, kernel.curve)
+    return Layout(names, kernel.curve, system, machine.element_bytes(kernel.field))
+
+
+def has_whole_table(kernel: Kernel) -> bool:
+    return kernel.choices.coordinates in _WITH_WHOLE_TABLES
+
+
+def table_for(kernel: Kernel) -> scalars.TableOf:
+    return precomputation.whole_table if has_whole_table(kernel) else precomputation.affine_table
 
 
 def _system(coordinates: str, curve: Curve) -> System:
