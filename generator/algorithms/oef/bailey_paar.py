@@ -23,10 +23,7 @@ class _Step(NamedTuple):
 
 
 def inverse(names: Names, field: ExtensionField) -> Routine:
-    ways = [_by_chain(field.degree)]
-    if field.degree % 2 == 0 and field.degree > 2:
-        ways.append(_by_pairs(field.degree))
-    steps = min(ways, key=lambda way: (sum(s.callee == "fe_mul" for s in way), len(way)))
+    steps = _conjugates(field.degree)
     maps = sum(step.callee != "fe_mul" for step in steps)
     steps += [
         _Step("fe_mul_base", "norm", (steps[-1].result, "a")),
@@ -40,14 +37,33 @@ def inverse(names: Names, field: ExtensionField) -> Routine:
     return _routine(names, "fe_inv", "r = 1 / a, and 0 for 0", method, steps)
 
 
-@cache
+def norm(names: Names, field: ExtensionField) -> Routine:
+    steps = _conjugates(field.degree)
+    steps.append(_Step("fe_mul_base", "norm", (steps[-1].result, "a")))
+    summary = "r = the norm of a, which lies in GF(p)"
+    return _routine(names, "fe_norm", summary, "The product of a and its conjugates.", steps)
+
+
 def subfield_inverse(names: Names, field: ExtensionField) -> Routine:
+    return subfield_power(names, "base_inv", "1 / a = a^(p - 2)", field.prime - 2)
+
+
+@cache
+def subfield_power(names: Names, name: str, spelled: str, exponent: int) -> Routine:
     steps = [
         _Step("base_mul", str(i + j), tuple("a" if k == 1 else str(k) for k in (i, j)))
-        for i, j in short_chain(field.prime - 2)
+        for i, j in short_chain(exponent)
     ]
-    summary = "r = 1 / a = a^(p - 2), for a in GF(p)"
-    return _routine(names, "base_inv", summary, f"Products in GF(p): {len(steps)}.", steps)
+    summary = f"r = {spelled}, for a in GF(p)"
+    return _routine(names, name, summary, f"Products in GF(p): {len(steps)}.", steps)
+
+
+def _conjugates(m: int) -> list[_Step]:
+    """The cheapest way to a^(r - 1)."""
+    ways = [_by_chain(m)]
+    if m % 2 == 0 and m > 2:
+        ways.append(_by_pairs(m))
+    return min(ways, key=lambda way: (sum(s.callee == "fe_mul" for s in way), len(way)))
 
 
 def _by_chain(m: int) -> list[_Step]:

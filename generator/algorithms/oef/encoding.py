@@ -24,13 +24,7 @@ def from_bytes(names: Names, field: ExtensionField, machine: Machine) -> Routine
     coefficient: list[Statement] = [
         Assign("c", f"({wide})({' | '.join(terms)})" if size > 1 else next(terms), f"const {wide}"),
         Assign("valid", f"(uint8_t)(({wide})(c - {field.prime}u) >> {bits - 1})", operator="&="),
-        *(
-            Assign(
-                f"t.w[{_word(field, machine, n)}]",
-                f"({word}){_shifted('c', '>>', n * machine.word)}",
-            )
-            for n in range(machine.words(field.prime.bit_length()))
-        ),
+        *stores(coefficient_words("t.w", field, machine), "c", machine),
     ]
     body: list[Statement] = [
         Comment("r may be the same buffer as in, so it is written last"),
@@ -74,15 +68,39 @@ def constants(
             "gx": ("the x of G", curve.gx),
             "gy": ("the y of G", curve.gy),
         }
+    return [
+        loader(names, name, meaning, value, field, machine)
+        for name, (meaning, value) in values.items()
+    ]
+
+
+def loader(
+    names: Names, name: str, meaning: str, value: int, field: ExtensionField, machine: Machine
+) -> Routine:
+    """`load_<name>`, which gives a constant."""
     words = machine.element_words(field)
     stride = words // field.degree * machine.word
+    packed = sum(c << i * stride for i, c in enumerate(field.coefficients(value)))
+    return constant(names, name, meaning, packed, words, machine.word)
 
-    def packed(element: int) -> int:
-        return sum(c << i * stride for i, c in enumerate(field.coefficients(element)))
 
+def coefficient_words(array: str, field: ExtensionField, machine: Machine) -> list[str]:
+    """The words of coefficient i in an element's array, the lowest first."""
+    count = machine.words(field.prime.bit_length())
+    return [f"{array}[{_word(field, machine, n)}]" for n in range(count)]
+
+
+def joined(words: list[str], wide: str, machine: Machine) -> str:
+    """Their value, as a C type that holds it."""
+    terms = [_shifted(f"({wide}){w}", "<<", n * machine.word) for n, w in enumerate(words)]
+    return f"({wide})({' | '.join(terms)})" if len(terms) > 1 else terms[0]
+
+
+def stores(words: list[str], value: str, machine: Machine) -> list[Statement]:
+    word = f"uint{machine.word}_t"
     return [
-        constant(names, name, meaning, packed(value), words, machine.word)
-        for name, (meaning, value) in values.items()
+        Assign(target, f"({word}){_shifted(value, '>>', n * machine.word)}")
+        for n, target in enumerate(words)
     ]
 
 
