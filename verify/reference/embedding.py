@@ -5,8 +5,8 @@ down from all ones. The point is that of the first candidate whose x belongs to 
 with the y whose compression bit is 0.
 
 In an OEF the coefficients of x are the candidate's digits in base p. In a binary field x is the
-candidate followed by one more bit, which gives x the trace of a. Where bit 0 has no say in the trace,
-the lowest bit that has one does this, and bit 0 keeps what that bit held.
+candidate followed by one more bit, which gives x the trace of a. Where bit 0 has no say in the
+trace, the lowest bit that has one does this, and bit 0 keeps what that bit held.
 """
 
 from curvesmith.model import BinaryField, Curve

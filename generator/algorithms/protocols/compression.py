@@ -24,7 +24,7 @@ from curvesmith.model import BinaryField, ExtensionField, FiniteField, Kernel
 
 
 def routines(kernel: Kernel, names: Names, machine: Machine) -> list[Routine]:
-    """`point_compress`, `point_decompress`, `point_lift`, and what they need beyond `point_read`."""
+    """`point_compress`, `point_decompress` and `point_lift`, with all but `point_read`."""
     return list(_routines(kernel.field, names, machine))
 
 
