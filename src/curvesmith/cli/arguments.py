@@ -49,6 +49,9 @@ def parser() -> ArgumentParser:
     _add_kernel(bench)
     bench.add_argument("--json", action="store_true", help="print one JSON object")
     bench.add_argument(
+        "--only", metavar="F1,F2,...", help="time and profile these functions, such as ecdsa_sign"
+    )
+    bench.add_argument(
         "--profile",
         action="store_true",
         help="add cycles by function, the instruction mix, CPI and miss rates",

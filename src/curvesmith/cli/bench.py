@@ -6,26 +6,32 @@ from argparse import Namespace
 
 from curvesmith.cli.display import describe, print_table
 from curvesmith.cli.selection import selected_kernel
-from curvesmith.generator import generate
+from curvesmith.errors import Diagnostic, UsageError
+from curvesmith.generator import Generated, generate
 from curvesmith.measure import Profile, bench, profiles
+from curvesmith.measure.api import Header
+from curvesmith.measure.cases import known_answers
 from curvesmith.measure.mac2424 import LEFT_OUT
 from curvesmith.targets import is_mac2424
 
 _PREFIX = "ec"
+_HOOKS_LEFT_OUT = "Its code and data are not in the sizes;\nits cycles and its stack are counted."
 
 
 def run(options: Namespace) -> None:
     generated = generate(selected_kernel(options), _PREFIX)
     for warning in generated.warnings:
         print(warning.render("warning"), file=sys.stderr)
-    profiled = profiles(generated.kernel, _PREFIX, generated.files) if options.profile else []
-    measured = bench(generated.kernel, _PREFIX, generated.files)
+    kernel, files = generated.kernel, generated.files
+    only = None if options.only is None else _chosen(options.only, generated)
+    profiled = profiles(kernel, _PREFIX, files, only or ()) if options.profile else []
+    measured = bench(kernel, _PREFIX, files, only)
     if options.json:
         more = {"profile": {p.function: p.to_json() for p in profiled}} if profiled else {}
         print(json.dumps(measured.to_json() | more))
         return
     answer = measured.known_answer
-    print(describe(generated.kernel))
+    print(describe(kernel))
     print("\nknown answer, equal to the reference interpreter's:")
     print(f"  {answer.function}({', '.join(value.hex() for value in answer.inputs)})")
     print(f"  = {answer.output.hex()}\n")
@@ -37,10 +43,26 @@ def run(options: Namespace) -> None:
     )
     print(f"\nflash: {measured.flash:,} bytes")
     print(f"RAM:   {measured.ram:,} bytes (static data and the deepest stack)")
-    if is_mac2424(generated.kernel.target):
+    if measured.watchdog_interval:
+        print(f"longest without a call of the watchdog: {measured.watchdog_interval:,} cycles")
+    if measured.hooks:
+        print(f"\nbench stood in for your {' and '.join(measured.hooks)}.", _HOOKS_LEFT_OUT)
+    if is_mac2424(kernel.target):
         print("", *LEFT_OUT, sep="\n")
     for profile in profiled:
         _print_profile(profile)
+
+
+def _chosen(listed: str, generated: Generated) -> list[str]:
+    header = Header(generated.kernel, _PREFIX, generated.files[f"{_PREFIX}.h"])
+    cases = known_answers(generated.kernel, header.functions)
+    timed = dict.fromkeys(case.function for case in cases)
+    names = list(dict.fromkeys(name.strip() for name in listed.split(",")))
+    for name in names:
+        if name not in timed:
+            message = f"--only names `{name}`, which `bench` does not time in this kernel"
+            raise UsageError(Diagnostic(message, help=f"choose among {', '.join(timed)}"))
+    return names
 
 
 def _print_profile(profile: Profile) -> None:

@@ -1,7 +1,7 @@
 """The kernels that a spec, its settings and the varied keys make together."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from math import prod
 
@@ -63,7 +63,7 @@ def combine(
             chosen = select_kernel(checked, kernel=kernel, target=target, settings=every)
         except InputError as error:
             return Failure(varied, error)
-        return Combination(varied, chosen)
+        return Combination(varied, _without_protocols(chosen, every))
 
     keys = [axis.key for axis in axes]
     every_value = product(*(axis.values for axis in axes))
@@ -97,9 +97,21 @@ def choices_of(kernel: Kernel) -> dict[str, str]:
     return {"target": kernel.target.name, **kernel.choices.spelled()}
 
 
+def _without_protocols(kernel: Kernel, settings: Sequence[str]) -> Kernel:
+    """They take long to build and to run, so a row has them only if something asks about them."""
+    is_asked = any(_key_of(setting) in ("api", "sha256") for setting in settings)
+    if is_asked or kernel.choices.api or kernel.choices.sha256 or not kernel.curve:
+        return kernel
+    return replace(kernel, choices=replace(kernel.choices, api=("field", "point")))
+
+
+def _key_of(setting: str) -> str:
+    return setting.partition("=")[0].strip().lower()
+
+
 def _families(spec: Spec, kernel: str | None, settings: Sequence[str]) -> set[Family]:
     """That of the field which the settings name; or all, and the rows will say what is wrong."""
-    naming = [s for s in settings if s.partition("=")[0].strip().lower() in _SUBJECTS]
+    naming = [s for s in settings if _key_of(s) in _SUBJECTS]
     unchosen = [f"{key}={AUTO}" for key in CHOICE_KEYS]
     try:
         return {family_of(select_kernel(spec, kernel=kernel, settings=naming + unchosen).field)}
@@ -108,7 +120,7 @@ def _families(spec: Spec, kernel: str | None, settings: Sequence[str]) -> set[Fa
 
 
 def _check_usage(axes: Sequence[Axis], target: str | None, settings: Sequence[str]) -> None:
-    fixed = {setting.partition("=")[0].strip().lower(): "--set" for setting in settings}
+    fixed = {_key_of(setting): "--set" for setting in settings}
     if target is not None:
         fixed["target"] = "--target"
     for axis in axes:

@@ -11,12 +11,14 @@ from curvesmith.explore.subsets import NONE
 from curvesmith.generator import generate, pareto
 from curvesmith.generator.costs.model import Counts
 from curvesmith.measure import Measurement, bench
+from curvesmith.measure.api import PROTOCOLS
 from curvesmith.model import Kernel
 from curvesmith.targets import is_mac2424
 from curvesmith.workers import run_all, tidily
 
 FIELD_FUNCTIONS = ("fe_mul", "fe_sqr", "fe_inv")
-FUNCTIONS = ("point_mul", *FIELD_FUNCTIONS)
+CORE_FUNCTIONS = ("point_mul", *FIELD_FUNCTIONS)
+FUNCTIONS = (*PROTOCOLS, *CORE_FUNCTIONS)
 _PREFIX = "ec"
 
 
@@ -36,6 +38,11 @@ class Measured:
         """The mean of each function that is compared."""
         spreads = self.measurement.cycles
         return {name: spreads[name].mean for name in FUNCTIONS if name in spreads}
+
+    @property
+    def work(self) -> tuple[str, ...]:
+        """The functions whose time counts on the front."""
+        return tuple(name for name in self.cycles if name not in FIELD_FUNCTIONS) or FIELD_FUNCTIONS
 
 
 Row = Measured | Failure
@@ -73,9 +80,9 @@ def mark_front(rows: Sequence[Row]) -> list[Row]:
     rivals: dict[object, list[Measured]] = {}
     for row in rows:
         if isinstance(row, Measured):
-            work = row.kernel.curve if "point_mul" in row.cycles else row.kernel.field
+            subject = row.kernel.field if row.work == FIELD_FUNCTIONS else row.kernel.curve
             clock = row.measurement.method, is_mac2424(row.kernel.target)
-            rivals.setdefault((clock, work), []).append(row)
+            rivals.setdefault((clock, subject, row.work), []).append(row)
     best = {id(row) for group in rivals.values() for row in pareto.front(group, _costs)}
     return [
         replace(row, is_on_front=id(row) in best) if isinstance(row, Measured) else row
@@ -84,8 +91,7 @@ def mark_front(rows: Sequence[Row]) -> list[Row]:
 
 
 def _costs(row: Measured) -> tuple[int, ...]:
-    functions = ("point_mul",) if "point_mul" in row.cycles else FIELD_FUNCTIONS
-    return *(row.cycles[name] for name in functions), row.measurement.flash, row.measurement.ram
+    return *(row.cycles[name] for name in row.work), row.measurement.flash, row.measurement.ram
 
 
 def _measure(job: Combination) -> Row:

@@ -91,7 +91,7 @@ def rank(combination: Combination, costs: Costs) -> Ranking | Failure:
 
 def _estimate(kernel: Kernel, costs: Costs) -> list[Estimate]:
     """With `timing` left out, it takes in the methods that would need `timing = variable`."""
-    if kernel.curve is None or "point" not in (kernel.choices.api or ("point",)):
+    if kernel.curve is None or not kernel.has_points:
         message = "the model ranks ways to multiply a point, and this kernel multiplies none"
         raise InputError(Diagnostic(message, help="name a curve, and keep `point` in `api`"))
     if kernel.choices.timing:

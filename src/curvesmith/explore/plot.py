@@ -4,6 +4,7 @@ Points carry numbers and a legend spells them out, since a choice can be longer 
 """
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -11,7 +12,7 @@ from pathlib import Path
 
 import jinja2
 
-from curvesmith.explore.measuring import Measured
+from curvesmith.explore.measuring import FIELD_FUNCTIONS, Measured
 from curvesmith.explore.tables import CLOCKS
 
 _LEFT, _TOP, _WIDTH, _HEIGHT = 100, 70, 620, 440
@@ -118,8 +119,9 @@ def draw(rows: Sequence[Measured]) -> str:
 
 
 def _plotted_function(rows: Sequence[Measured]) -> str:
-    if any("point_mul" in row.cycles for row in rows):
-        return "point_mul"
+    counts = Counter(name for row in rows for name in row.work if name not in FIELD_FUNCTIONS)
+    if counts:  # the one that most rows have
+        return max(("point_mul", *counts), key=counts.__getitem__)
     return next((f"fe_{key}" for key in ("mul", "sqr", "inv") if key in rows[0].varied), "fe_mul")
 
 

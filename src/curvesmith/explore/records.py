@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 
 from curvesmith.explore.combinations import Failure, choices_of
-from curvesmith.explore.measuring import FUNCTIONS, Measured, Row
+from curvesmith.explore.measuring import CORE_FUNCTIONS, FUNCTIONS, Measured, Row
 from curvesmith.explore.modelling import Estimate, Ranking
 from curvesmith.generator.costs.model import OPERATIONS, Counts, Prices
 from curvesmith.keys import KERNEL_KEYS
@@ -56,8 +56,10 @@ def modelled_json(results: Sequence[Ranking | Failure]) -> _Record:
 
 
 def measured_csv(rows: Sequence[Row]) -> str:
-    figures = ("method", "unit", *FUNCTIONS, "flash", "ram", *_COUNTS, "pareto", "error")
-    gains = [f"{name}_speedup" for name in FUNCTIONS if "extensions" in rows[0].varied]
+    timed = {name for row in rows if isinstance(row, Measured) for name in row.cycles}
+    functions = [name for name in FUNCTIONS if name in CORE_FUNCTIONS or name in timed]
+    figures = ("method", "unit", *functions, "flash", "ram", *_COUNTS, "pareto", "error")
+    gains = [f"{name}_speedup" for name in functions if "extensions" in rows[0].varied]
     papers = [name for row in rows if isinstance(row, Measured) for name in _published(row)]
     columns = [*rows[0].varied, *KERNEL_KEYS, *figures, *gains, *papers]
     return _csv(columns, map(_measured_cells, rows))

@@ -72,6 +72,9 @@ _FUNCTIONS = (
     Function("self_test", (), ()),
 )
 
+# One operation of each kind, for reports that have no room for all.
+PROTOCOLS = ("keygen", "ecdh", "ecdsa_sign", "ecdsa_verify", "elgamal_encrypt", "elgamal_decrypt")
+
 # What a header may declare and leave for the firmware to define.
 _HOOKS = ("sha256", "watchdog")
 

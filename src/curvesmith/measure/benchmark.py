@@ -1,21 +1,15 @@
 """Times each function on seeded inputs, and checks every answer that it times."""
 
 import dataclasses
-import random
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from statistics import mean
 
+from curvesmith.measure.cases import KnownAnswer, known_answers
 from curvesmith.measure.session import Result, Session, open_session
-from curvesmith.model import Curve, ExtensionField, FiniteField, Kernel
-from curvesmith.verify.reference import Group, field_of
+from curvesmith.model import Kernel
 
 _FORMAT = 1
-_SEED = 163
-# Of field operations and of point operations. With 16 scalars, the mean of double-and-add, which
-# varies most, has a standard error of about 1%.
-_SAMPLES = {"constant": (8, 3), "variable": (64, 16)}
 _RUNS = 25
 
 
@@ -27,15 +21,6 @@ class Spread:
 
 
 @dataclass(frozen=True)
-class KnownAnswer:
-    """A call, and what the reference interpreter says that it gives."""
-
-    function: str
-    inputs: tuple[bytes, ...]
-    output: bytes
-
-
-@dataclass(frozen=True)
 class Measurement:
     target: str
     method: str
@@ -43,7 +28,9 @@ class Measurement:
     flash: int  # the kernel's code and constants, with the library routines that it pulls in
     ram: int  # its static data and its deepest stack
     cycles: Mapping[str, Spread]
-    known_answer: KnownAnswer  # a public key, or a product where the kernel has no points
+    known_answer: KnownAnswer  # a public key, a product, or else the first that was timed
+    hooks: tuple[str, ...] = ()  # the firmware's functions, for which the harness stood in
+    watchdog_interval: int | None = None  # the most cycles seen without a call of that hook
 
     def to_json(self) -> dict[str, object]:
         """The object that `bench --json` prints."""
@@ -54,6 +41,8 @@ class Measurement:
             **({} if self.unit == "cycles" else {"unit": self.unit}),
             "flash": self.flash,
             "ram": self.ram,
+            **({"hooks": list(self.hooks)} if self.hooks else {}),
+            **({"watchdog_interval": self.watchdog_interval} if self.watchdog_interval else {}),
             "cycles": {name: dataclasses.asdict(spread) for name, spread in self.cycles.items()},
         }
 
@@ -66,13 +55,16 @@ def bench(
     A function that is not among `only` runs once, for its answer and its stack.
     """
     with open_session(kernel, prefix, files, caches=True) as session:
-        cases = known_answers(session)
+        cases = known_answers(kernel, session.functions)
         timings: dict[str, list[int]] = {}
+        silence = 0
         for case in cases:
             if only is None or case.function in only or case.function not in timings:
-                timings.setdefault(case.function, []).append(checked_call(session, case).cycles)
+                result = checked_call(session, case)
+                timings.setdefault(case.function, []).append(result.cycles)
+                silence = max(silence, result.silence or 0)
     program = session.program
-    shown = "public_key" if "public_key" in timings else "fe_mul"
+    shown = next(name for name in ("public_key", "fe_mul", *timings) if name in timings)
     return Measurement(
         target=kernel.target.name,
         method=program.method,
@@ -85,6 +77,8 @@ def bench(
             if only is None or name in only
         },
         known_answer=next(case for case in cases if case.function == shown),
+        hooks=session.header.hooks,
+        watchdog_interval=silence or None,
     )
 
 
@@ -99,47 +93,3 @@ def checked_call(session: Session, case: KnownAnswer) -> Result:
             f"got:      {f'status {result.status}' if result.status else result.output.hex()}",
         )
     return result
-
-
-def known_answers(session: Session) -> Sequence[KnownAnswer]:
-    kernel = session.kernel
-    curve = kernel.curve if "public_key" in session.functions else None
-    cases = _known_answers(kernel.field, curve, kernel.choices.timing or "constant")
-    return [case for case in cases if case.function in session.functions]
-
-
-# The reference interpreter is slow, and `explore` asks it the same for each combination.
-@lru_cache(maxsize=4)
-def _known_answers(field: FiniteField, curve: Curve | None, timing: str) -> Sequence[KnownAnswer]:
-    rng, (field_samples, point_samples) = random.Random(_SEED), _SAMPLES[timing]
-    cases = list(_field_cases(field, rng, field_samples))
-    if curve:
-        cases += _point_cases(curve, rng, point_samples)
-    return cases
-
-
-def _field_cases(spec: FiniteField, rng: random.Random, samples: int) -> Iterator[KnownAnswer]:
-    field = field_of(spec)
-
-    def case(function: str, answer: int, *operands: int) -> KnownAnswer:
-        return KnownAnswer(function, tuple(map(field.encode, operands)), field.encode(answer))
-
-    for _ in range(samples):
-        a, b = (rng.randrange(1, spec.size) for _ in range(2))
-        yield case("fe_add", field.add(a, b), a, b)
-        if isinstance(spec, ExtensionField):  # in a binary field it is fe_add
-            yield case("fe_sub", field.sub(a, b), a, b)
-        yield case("fe_mul", field.mul(a, b), a, b)
-        yield case("fe_sqr", field.sqr(a), a)
-        yield case("fe_inv", field.inv(a), a)
-
-
-def _point_cases(curve: Curve, rng: random.Random, samples: int) -> Iterator[KnownAnswer]:
-    group = Group(curve)
-    for _ in range(samples):
-        private, k = (rng.randrange(1, curve.order) for _ in range(2))
-        point = group.multiply(private, group.generator)
-        public, product = group.encode(point), group.encode(group.multiply(k, point))
-        yield KnownAnswer("point_mul", (k.to_bytes(curve.scalar_bytes), public), product)
-        yield KnownAnswer("public_key", (private.to_bytes(curve.scalar_bytes),), public)
-        yield KnownAnswer("point_check", (public,), b"")

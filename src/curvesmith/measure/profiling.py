@@ -5,11 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from curvesmith.errors import CurvesmithError, Diagnostic
-from curvesmith.measure.benchmark import checked_call, known_answers
+from curvesmith.measure.api import PROTOCOLS
+from curvesmith.measure.benchmark import checked_call
+from curvesmith.measure.cases import known_answers
 from curvesmith.measure.runner import CacheUse
 from curvesmith.measure.session import Session, open_session
 from curvesmith.model import Kernel
 from curvesmith.targets import is_mac2424
+
+_FIELD = ("fe_mul", "fe_sqr", "fe_inv")
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,7 @@ def profile(kernel: Kernel, prefix: str, files: Mapping[str, str], function: str
 def profiles(
     kernel: Kernel, prefix: str, files: Mapping[str, str], functions: Sequence[str] = ()
 ) -> list[Profile]:
-    """The default is `point_mul`, or the field's three costly operations without points."""
+    """The default is `point_mul` and the protocols, or else the field's three costly operations."""
     if kernel.target.isa is None and not is_mac2424(kernel.target):
         raise CurvesmithError(
             Diagnostic(
@@ -62,13 +66,12 @@ def profiles(
             )
         )
     with open_session(kernel, prefix, files, traced=True, caches=True) as session:
-        has_points = "point_mul" in session.functions
-        default = ["point_mul"] if has_points else ["fe_mul", "fe_sqr", "fe_inv"]
-        return [_profile(session, function) for function in functions or default]
+        default = [name for name in ("point_mul", *PROTOCOLS) if name in session.functions]
+        return [_profile(session, function) for function in functions or default or _FIELD]
 
 
 def _profile(session: Session, function: str) -> Profile:
-    cases = [case for case in known_answers(session) if case.function == function]
+    cases = [c for c in known_answers(session.kernel, session.functions) if c.function == function]
     if not cases:
         raise ValueError(f"`bench` does not time {function} in this kernel")
     trace = checked_call(session, cases[0]).trace
