@@ -30,6 +30,7 @@ class Elimination:
         self._queue: list[int] = []
         self._queued: set[int] = set()
         self._add(1, (), goal)
+        self.best = self.bound  # the least that the caller has seen
 
     @property
     def bound(self) -> int:

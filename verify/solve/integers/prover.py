@@ -8,10 +8,13 @@ from curvesmith.verify.solve.integers.polynomials import (
     negated,
     plus,
     variable,
+    variables,
 )
 from curvesmith.verify.solve.integers.system import Range, Split, System
 
 Case = tuple[int, int] | None  # a flag, and the value that it is taken to have
+
+_NARROWING_DEPTH = 2
 
 
 class Prover:
@@ -23,6 +26,7 @@ class Prover:
         self.limits: dict[int, Polynomial] = {}  # each is not positive, and bounds its key
         self.atoms: set[int] = set()  # whose own bounds say more than their definitions
         self._tried: set[int] = set()
+        self._narrowed: set[int] = set()
 
     def at_most(self, polynomial: Polynomial, bound: int, case: Case = None) -> bool:
         goal = plus(polynomial, constant(-bound))
@@ -58,14 +62,39 @@ class Prover:
         self._lemmas.multiple(goal, modulus, state.quotient, state.equations)
         return True
 
-    def fix(self, number: int) -> bool:
+    def expanded(self, polynomial: Polynomial) -> Polynomial:
+        """Without remainders, and without the quotients that are known."""
+        state = Elimination(self._system, polynomial)
+        for split in state.splits():
+            state.eliminate(split.remainder, split.equation)
+            if split.quotient in self.equations:
+                state.eliminate(split.quotient, self.equations[split.quotient])
+        return state.left
+
+    def fix(self, number: int, *, narrowing: bool = False) -> bool:
         """Whether the variable is known, or can be shown to be a constant."""
         if number not in self.equations and number not in self._tried:
             self._tried.add(number)
             value, *others = set(self._system.samples(variable(number)))
-            if not others and self.within(variable(number), (value, value)):
-                self.equations[number] = plus(variable(number), constant(-value))
+            for depth in () if others else range(1 + _NARROWING_DEPTH * narrowing):
+                self._narrow_sources(number, depth)
+                if self.within(variable(number), (value, value)):
+                    self.equations[number] = plus(variable(number), constant(-value))
+                    break
         return number in self.equations
+
+    def _narrow_sources(self, number: int, depth: int) -> None:
+        """Rounds down the bounds of what a variable is made from. A sum of fractions cannot."""
+        split = self._system.origins[number]
+        for source in sorted(variables(split.whole)) if split and depth else ():
+            self._narrow_sources(source, depth - 1)
+            if source not in self._narrowed:
+                self._narrowed.add(source)
+                low, high = self._system.ranges[source]
+                seen = max(self._system.samples(variable(source)))
+                least = self._bound(plus(variable(source), constant(-seen)), None).best + seen
+                if least < high and self.at_most(variable(source), least):
+                    self._system.narrow(source, (low, least))
 
     def _fix_remainder(self, split: Split) -> bool:
         """Montgomery's reduction drops words that it has made zero."""
@@ -91,6 +120,7 @@ class Prover:
                 state.eliminate(case[0], known[case[0]])
 
         def is_done() -> bool:
+            state.best = min(state.best, state.bound)
             return since is None and state.bound <= 0
 
         if case:
@@ -110,4 +140,5 @@ class Prover:
                 substitute(quotient)
             elif quotient not in self.atoms:
                 state.eliminate(quotient, split.equation)
+        is_done()
         return state

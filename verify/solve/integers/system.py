@@ -51,6 +51,11 @@ class System:
         self._declare((0, (1 << bits) - 1), split, remainders)
         return split
 
+    def narrow(self, number: int, bounds: Range) -> None:
+        """The caller answers for them."""
+        self.ranges[number] = bounds
+        self._products.clear()
+
     def range_of(self, monomial: Monomial) -> Range:
         if len(monomial) == 1:
             return self.ranges[monomial[0]]

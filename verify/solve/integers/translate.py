@@ -102,8 +102,6 @@ class Translation:
                 return combine([*parts, (1 << position, self._forms[top])])
             case Op.ADD, [a, b]:
                 return plus(self._addend(a, b), self._addend(b, a))
-            case Op.SUB, [a, b] if a.known is not None:
-                return self._truncations.complement(a.known, self._operand(b))
             case Op.SUB, [a, b]:
                 return plus(self._operand(a), self._operand(b), -1)
             case Op.MUL, [a, b] if len(self._forms[a]) * len(self._forms[b]) <= _MOST_MONOMIALS:
@@ -128,7 +126,9 @@ class Translation:
     def _factor(self, term: Term) -> Polynomial:
         """That a word is not negative may take rounding to show, which a product would hide."""
         form = self._operand(term)
-        return self._value(term) if self.system.interval(form)[0] < 0 else form
+        if self.system.interval(form)[0] < 0:
+            return self._value(term)
+        return self._truncations.as_factor(form)
 
     def _addend(self, term: Term, other: Term) -> Polynomial:
         if term.op is Op.CONST:

@@ -79,11 +79,12 @@ class Truncations:
                 return self._corrections[source]
         return None
 
-    def complement(self, total: int, part: Polynomial) -> Polynomial:
-        """total - part. As one atom, its products are plainly not negative."""
-        whole = plus(constant(total), part, -1)
+    def as_factor(self, whole: Polynomial) -> Polynomial:
+        """p - x becomes one atom, so that its products are plainly not negative."""
         least, most = self._system.interval(whole)
-        if least < 0 or list(part.values()) != [1] or most - least < 2:
+        if [c < 0 for m, c in whole.items() if m] != [True] or self._system.flag_of(
+            whole
+        ) is not None:
             return whole
         if earlier := [split for split in self._made.get(_key(whole), ()) if split.bits == 0]:
             return plus(variable(earlier[0].quotient), plus(whole, earlier[0].whole, -1))
@@ -99,8 +100,10 @@ class Truncations:
             if is_dropped and self._settle_correction(split):
                 continue
             # The high bits of a word that its bounds keep small weigh on every later bound.
-            if is_dropped or len(split.whole) == 1 or split.bits % 8:
+            if not is_dropped and (len(split.whole) == 1 or split.bits % 8):
                 self._prover.fix(split.quotient)
+            elif is_dropped and not self._prover.fix(split.quotient, narrowing=True):
+                self._settle_wrap(split)
         self._settled = len(self._system.splits)
 
     def _record(self, split: Split) -> Split:
@@ -170,6 +173,34 @@ class Truncations:
             self._corrections[split] = _Correction(below.flag, total, below.bits + split.bits)
         elif (flag := self.mask_in(split.whole)) is not None:
             self._corrections[split] = _Correction(flag, word, split.bits)
+
+    def _settle_wrap(self, top: Split) -> None:
+        """A difference that fits fewer words than its operands is computed without their tops."""
+        system, prover = self._system, self._prover
+        if not self._is_borrow(top.quotient):
+            return
+        number, bits, split = variable(top.remainder), top.bits, top
+        while lower := [
+            s
+            for n in variables(split.whole)
+            if (s := system.origins[n]) and s.quotient == n and self._is_borrow(n)
+        ]:
+            split = max(lower, key=lambda s: s.index)
+            number, bits = (
+                plus(variable(split.remainder), number, 1 << split.bits),
+                bits + split.bits,
+            )
+        tops = {
+            monomial: c >> bits
+            for monomial, c in prover.expanded(number).items()
+            if c % (1 << bits) == 0 and any(system.origins[n] for n in monomial)
+        }
+        if (
+            (top.quotient,) in tops
+            and not any(system.samples(tops))
+            and prover.within(tops, (0, 0))
+        ):
+            prover.equations[top.quotient] = tops
 
     def _settle_correction(self, split: Split) -> bool:
         """Adding the modulus back carries out just when subtracting it borrowed."""
