@@ -33,6 +33,7 @@ from curvesmith.verify.symbolic.terms import Term
 from curvesmith.verify.trouble import CodeError, UnreadableError
 
 _FEWEST_STEPS, _STEPS_PER_BIT_PRODUCT = 200_000, 12
+_WIDEST_RESIDUE_WORD = 32
 _READERS: Mapping[str, Callable[[Source, Target], AssemblyProgram[Any]]] = {
     "avr": AvrProgram,
     **dict.fromkeys(("arm", "thumb1", "thumb2"), ArmProgram),
@@ -195,9 +196,12 @@ class Program:
             if not isinstance(point, StructType) or members != [self.element] * count:
                 raise UnreadableError(f"{self.symbol(parameter.struct)} is not {count} elements")
             return PointerType(point)
+        limb = IntegerType(min(self.word.bits, _WIDEST_RESIDUE_WORD), False)
+        if parameter.kind is Kind.ROW and parameter.struct == "sc":
+            return PointerType(limb)
         if parameter.kind is Kind.RESIDUE:
             residue = self.unit.types.get(self.symbol("sc"))
-            words = ArrayType(self.word, parameter.bits // self.word.bits)
+            words = ArrayType(limb, parameter.bits // limb.bits)
             if not isinstance(residue, StructType) or [*residue.members.values()] != [(0, words)]:
                 raise UnreadableError(f"{self.symbol('sc')} is not {words.length} words")
             return PointerType(residue)

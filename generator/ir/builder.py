@@ -59,9 +59,10 @@ class Builder:
 
     # Declarations
 
-    def element(self, name: str, bits: int, *, writable: bool = False) -> Array:
-        """A parameter that points to a field element."""
-        array = Array(name, Storage.ELEMENT, self.machine.words(bits), bits, writable=writable)
+    def element(self, name: str, bits: int, *, writable: bool = False, struct: str = "fe") -> Array:
+        """A parameter that points to a field element, or to another struct of words."""
+        words = self.machine.words(bits)
+        array = Array(name, Storage.ELEMENT, words, bits, writable=writable, struct=struct)
         self.function.arrays.append(array)
         return array
 

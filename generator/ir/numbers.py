@@ -3,8 +3,9 @@
 The bounds decide how many words a result has, so nothing overflows and no zero word is computed.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain, repeat
 
 from curvesmith.generator.ir.builder import Builder, Carried
 from curvesmith.generator.ir.folding import ones
@@ -27,6 +28,15 @@ class Number:
 
 
 ZERO = Number((), 0)
+
+
+@dataclass(eq=False)
+class Carry:
+    """A number that a loop hands from turn to turn. The body reads `value`, and assigns to it."""
+
+    name: str
+    value: Number
+    limit: int  # its greatest value in any turn
 
 
 class Numbers:
@@ -75,6 +85,30 @@ class Numbers:
             for word, value in zip(carried, total.words, strict=True):
                 word.value = value
         return self.bounded(Number(tuple(w.value for w in carried), turns * most), turns * most)
+
+    def loop(self, turns: int, *carries: Carry, rolled: bool = True) -> Iterator[Index]:
+        if turns < 2 or not rolled:
+            yield from range(turns)
+            return
+        held = {c: [Carried(c.name, 0, bits) for bits in self._widths(c.limit)] for c in carries}
+
+        def put() -> None:
+            for carry, words in held.items():
+                values = chain(self.bounded(carry.value, carry.limit).words, repeat(0))
+                for word, value in zip(words, values, strict=False):
+                    word.value = self.code.resize(value, word.bits or self.word)
+
+        def get() -> None:
+            for carry, words in held.items():
+                number = Number(tuple(word.value for word in words), carry.limit)
+                carry.value = self.bounded(number, carry.limit)
+
+        put()
+        for i in self.code.loop(turns, rolled=True, carrying=[*chain(*held.values())]):
+            get()
+            yield i
+            put()
+        get()
 
     def add(self, a: Number, b: Number) -> Number:
         if not (a.limit and b.limit):

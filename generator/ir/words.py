@@ -35,6 +35,7 @@ class Array:
     rows: int | None = None
     writable: bool = True
     is_sized: bool = True  # if not, an argument gives its length, and `words` is the most
+    struct: str = "fe"  # the type of an element, without the prefix
 
     @property
     def size(self) -> int:
@@ -265,6 +266,7 @@ class Function:
     is_primitive: bool = False  # it stands for an instruction, and a back end supplies its text
     # In C its scalars are volatile, so that a compiler which inlines it learns nothing of them.
     hides_scalars: bool = False
+    word: int | None = None  # of its arrays in C, if that is not the kernel's
 
     @property
     def returned_bits(self) -> int | None:

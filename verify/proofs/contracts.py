@@ -22,6 +22,7 @@ class Method(Enum):
     BITS = auto()  # as polynomials in the bits of the inputs
     PRODUCT = auto()  # likewise, cut between the product and its reduction
     INTEGERS = auto()  # as congruences and bounds
+    CONGRUENCE = auto()  # likewise for one number, over the contracts of its callees
     EXPONENT = auto()  # as a power of the input
     EXAMPLES = auto()  # no proof: run on chosen inputs
 

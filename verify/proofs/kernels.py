@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from curvesmith.verify.program import Outcome
+from curvesmith.verify.proofs.congruences import prove_congruence
 from curvesmith.verify.proofs.contracts import Method
 from curvesmith.verify.proofs.replay import Call
 from curvesmith.verify.proofs.residues import prove_residues
@@ -85,6 +86,8 @@ def _prove_outputs(
     elif call.contract.method is Method.EXPONENT:
         field = call.contract.interface.inputs[0].residues or call.program.field
         call.ledger.discharge(inverse_obligation(got, "a", field), call.replay_at_random)
+    elif call.contract.method is Method.CONGRUENCE:
+        prove_congruence(call, run, actual, expected)
     elif call.contract.method is Method.INTEGERS:
         prove_residues(call, run, actual, expected)
     else:

@@ -21,13 +21,7 @@ def prove_residues(
     field, got, wanted = output.residues, actual[output.name], expected[output.name]
     assert field
     translation = Translation()
-    inputs = {
-        name: combine(
-            (1 << i * own.stride, translation.system.unknown(own.prime - 1))
-            for i in range(own.degree)
-        )
-        for name, own in run.elements.items()
-    }
+    inputs = translation.elements(run.elements)
     formula = terms.postorder([wanted], lambda term: term.op not in FIELD_OPS)
     leaves = [got, *(t for t in formula if t.op not in FIELD_OPS and t.width == field.bits)]
     roots = [piece for leaf in leaves for piece in terms.pieces(leaf, field.stride)]

@@ -113,7 +113,7 @@ def _kernel_comment(function: Function, body: list[Op], names: Names, word: int)
     operations = ", ".join(f"{kind} {n}" for kind, n in counts.most_common())
     if any(isinstance(op, Loop) and op.count for op in body):
         operations = ""  # they depend on the count
-    arrays = sum(array.size for array in function.locals) * word // 8
+    arrays = sum(array.size for array in function.locals) * (function.word or word) // 8
     return _comment(
         *heading(names.symbol(function.name), function),
         f"{function.method} {aliasing(function)}".strip(),

@@ -54,10 +54,12 @@ def c_type(bits: int) -> str:
 
 
 def parameters(function: Function, names: Names, word: int) -> list[str]:
+    word = function.word or word
+
     def declare(array: Array) -> str:
         qualifier = "" if array.writable else "const "
         if array.storage is Storage.ELEMENT:
-            return f"{qualifier}{names.element} *{array.name}"
+            return f"{qualifier}{names.symbol(array.struct)} *{array.name}"
         if not array.is_sized:
             return f"{qualifier}{c_type(word)} *{array.name}"
         return f"{qualifier}{c_type(word)} {array.name}[{array.words}]"
@@ -68,6 +70,7 @@ def parameters(function: Function, names: Names, word: int) -> list[str]:
 
 
 def print_kernel(function: Function, body: list[Op], names: Names, word: int) -> list[str]:
+    word = function.word or word
     lines = [
         f"{c_type(word)} {array.name}{f'[{array.rows}]' if array.rows else ''}[{array.words}];"
         for array in function.locals

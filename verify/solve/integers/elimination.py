@@ -84,6 +84,8 @@ class Elimination:
         else:
             self._rescale(abs(lead) // gcd(lead, self.left[monomial]))
             factor = self.left[monomial] // lead
+            if modulus and abs(factor) > modulus * self.scale:
+                factor %= modulus * self.scale
         position = monomial.index(number)
         rest = monomial[:position] + monomial[position + 1 :]
         record.append((self.scale, (factor, rest, by)))

@@ -103,7 +103,7 @@ class Prover:
             self._tried.add(number)
             zero = variable(number)
             if not any(self._system.samples(zero)) and self.is_multiple(
-                split.whole, 1 << split.bits
+                split.whole, split.size
             ):
                 self.equations[number] = zero
         return number in self.equations

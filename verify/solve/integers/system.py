@@ -11,17 +11,22 @@ Range = tuple[int, int]  # the least and the greatest value
 
 @dataclass(eq=False)
 class Split:
-    """whole = 2^bits * quotient + remainder, with the remainder in 0 .. 2^bits - 1."""
+    """whole = size * quotient + remainder, with the remainder in 0 .. size - 1."""
 
     index: int
     whole: Polynomial
-    bits: int
+    size: int
     quotient: int
     remainder: int
 
     @property
+    def bits(self) -> int:
+        """Of a size that is a power of two."""
+        return self.size.bit_length() - 1
+
+    @property
     def equation(self) -> Polynomial:
-        return {**self.whole, (self.quotient,): -(1 << self.bits), (self.remainder,): -1}
+        return {**self.whole, (self.quotient,): -self.size, (self.remainder,): -1}
 
 
 class System:
@@ -39,16 +44,16 @@ class System:
         samples = (limit, self._random.randint(0, limit), self._random.randint(0, limit))
         return variable(self._declare((0, limit), None, samples))
 
-    def split(self, whole: Polynomial, bits: int, bounds: Range) -> Split:
+    def split(self, whole: Polynomial, size: int, bounds: Range) -> Split:
         """The caller answers for the bounds of the whole."""
         first = len(self.ranges)
-        split = Split(len(self.splits), whole, bits, first, first + 1)
+        split = Split(len(self.splits), whole, size, first, first + 1)
         self.splits.append(split)
         quotients, remainders = zip(
-            *(divmod(v, 1 << bits) for v in self.samples(whole)), strict=True
+            *(divmod(v, size) for v in self.samples(whole)), strict=True
         )
-        self._declare((bounds[0] >> bits, bounds[1] >> bits), split, quotients)
-        self._declare((0, (1 << bits) - 1), split, remainders)
+        self._declare((bounds[0] // size, bounds[1] // size), split, quotients)
+        self._declare((0, size - 1), split, remainders)
         return split
 
     def narrow(self, number: int, bounds: Range) -> None:

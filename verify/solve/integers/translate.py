@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
+from curvesmith.verify.reference import OptimalField
+from curvesmith.verify.reference.residues import Residues
 from curvesmith.verify.solve.integers.lemmas import Lemmas
 from curvesmith.verify.solve.integers.polynomials import (
     Polynomial,
@@ -37,6 +39,15 @@ class Translation:
         self._values: dict[Term, Polynomial] = {}  # the forms that are known to need no truncation
         self._digits: dict[Term, dict[int, Polynomial]] = {}  # by their lowest bit
         self._rests: dict[Term, dict[int, Polynomial]] = {}  # all from that bit up
+
+    def elements(self, fields: Mapping[str, OptimalField]) -> dict[str, Polynomial]:
+        """Inputs that are made of coefficients."""
+        return {
+            name: combine(
+                (1 << i * own.stride, self.system.unknown(own.prime - 1)) for i in range(own.degree)
+            )
+            for name, own in fields.items()
+        }
 
     def values(self, roots: Sequence[Term], inputs: Mapping[str, Polynomial]) -> list[Polynomial]:
         """`inputs` has the value of each variable that it names."""
@@ -112,6 +123,11 @@ class Translation:
                 return plus(self._value(a), self._value(b))
             case Op.XOR, [a, b] if mask(term.width) in (a.known, b.known):
                 return plus(constant(mask(term.width)), self._value(b if a.known else a), -1)
+            case Op.FIELD_ADD | Op.FIELD_MUL, [a, b] if isinstance(ring := term.detail, Residues):
+                x, y = self._value(a), self._value(b)
+                is_sum = term.op is Op.FIELD_ADD
+                whole = plus(x, y) if is_sum else combine([(ring.scale, times(x, y))])
+                return self._truncations.modulo(whole, ring.prime)
             case Op.BELOW, [a, b]:
                 difference = plus(self._value(a), self._value(b), -1)
                 return negated(self._truncations.divide(difference, a.width)[0])

@@ -17,6 +17,7 @@ from curvesmith.verify.solve.integers.prover import Prover
 from curvesmith.verify.solve.integers.system import Split, System
 
 _SIGN = (-1, 0)
+_SMALL = 255
 _Key = frozenset[tuple[Monomial, int]]
 
 
@@ -57,9 +58,17 @@ class Truncations:
         if bounds[0] < 0 and (sign := self._as_sign(whole)):
             return self.divide(sign, bits)
         self._lemmas.within(whole, bounds)
-        split = self._record(system.split(whole, bits, bounds))
+        split = self._record(system.split(whole, size, bounds))
         self._follow_correction(split)
         return variable(split.quotient), variable(split.remainder)
+
+    def modulo(self, whole: Polynomial, modulus: int) -> Polynomial:
+        """The remainder. It is not on record, since it shares no digits with the whole."""
+        bounds = self._system.interval(whole)
+        self._lemmas.within(whole, bounds)
+        split = self._system.split(whole, modulus, bounds)
+        self.used |= {*variables(whole), split.quotient}
+        return variable(split.remainder)
 
     def mask_in(self, polynomial: Polynomial) -> int | None:
         """The latest borrow that this holds a multiple of."""
@@ -80,17 +89,22 @@ class Truncations:
         return None
 
     def as_factor(self, whole: Polynomial) -> Polynomial:
-        """p - x becomes one atom, so that its products are plainly not negative."""
+        """Two kinds of factor become one variable.
+
+        Products of p - x are then plainly not negative, and the bound of a small sum of carries can
+        be rounded down before it is multiplied.
+        """
         least, most = self._system.interval(whole)
-        if [c < 0 for m, c in whole.items() if m] != [True] or self._system.flag_of(
-            whole
-        ) is not None:
+        signs = [c < 0 for monomial, c in whole.items() if monomial]
+        is_complement = signs == [True] and self._system.flag_of(whole) is None
+        if not is_complement and (len(signs) < 2 or most > _SMALL):
             return whole
         if earlier := [split for split in self._made.get(_key(whole), ()) if split.bits == 0]:
             return plus(variable(earlier[0].quotient), plus(whole, earlier[0].whole, -1))
         self._lemmas.within(whole, (least, most))
-        atom = self._record(self._system.split(whole, 0, (least, most))).quotient
-        self._prover.atoms.add(atom)
+        atom = self._record(self._system.split(whole, 1, (least, most))).quotient
+        if is_complement:
+            self._prover.atoms.add(atom)
         return variable(atom)
 
     def settle(self) -> None:
@@ -154,7 +168,7 @@ class Truncations:
         is_natural = not any(samples) and self._prover.at_most(negated(whole), 0)
         if is_natural or not self._prover.within(whole, _SIGN):
             return None
-        split = self._record(self._system.split(whole, 0, _SIGN))
+        split = self._record(self._system.split(whole, 1, _SIGN))
         equation = plus(whole, variable(split.quotient), -1)
         self._prover.equations[split.remainder] = variable(split.remainder)
         borrows = [m[0] for m, c in whole.items() if len(m) == c == 1 and self._is_borrow(m[0])]

@@ -1,0 +1,50 @@
+"""Arithmetic modulo the curve's order n, in constant time.
+
+Three kernels do the work: a step of Montgomery's product, a sum, and a step of a division by n - 1.
+Each leaves its result reduced, so that it is proved once, and its callers by its contract.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from curvesmith.generator.algorithms.order import arithmetic, conversions, powers, scalars
+from curvesmith.generator.algorithms.order.layout import Layout
+from curvesmith.generator.ir.routines import Local, Names, Routine, Struct
+from curvesmith.generator.ir.words import Function
+from curvesmith.generator.machine import Machine
+from curvesmith.model import Kernel
+
+
+def routines(kernel: Kernel, names: Names, machine: Machine) -> list[Routine]:
+    curve, layout = kernel.curve, _layout(kernel, machine)
+    assert curve
+    found = [
+        powers.multiply(names, layout),
+        powers.invert(names, layout),
+        *conversions.routines(names, curve, layout),
+        scalars.from_seed(names, curve, layout),
+        scalars.times_cofactor(names, curve, layout),
+    ]
+    return [replace(routine, types=(layout.struct,)) for routine in found]
+
+
+def kernels(kernel: Kernel, machine: Machine) -> Mapping[str, Function]:
+    return _kernels(_layout(kernel, machine))
+
+
+def local(names: Names, kernel: Kernel, machine: Machine, name: str) -> Local:
+    return _layout(kernel, machine).local(names, name)
+
+
+def struct(kernel: Kernel, machine: Machine) -> Struct:
+    return _layout(kernel, machine).struct
+
+
+def _layout(kernel: Kernel, machine: Machine) -> Layout:
+    assert kernel.curve
+    return Layout.of(kernel.curve, machine)
+
+
+def _kernels(layout: Layout) -> Mapping[str, Function]:
+    built = (build(layout) for build in (arithmetic.step, arithmetic.add, arithmetic.shift_in))
+    return {function.name: function for function in built}
