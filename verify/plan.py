@@ -8,7 +8,7 @@ from curvesmith.errors import Diagnostic, ProofFailedError
 from curvesmith.model import Curve
 from curvesmith.verify.interface import Interface
 from curvesmith.verify.program import Program
-from curvesmith.verify.proofs import binary, extension, oef_points
+from curvesmith.verify.proofs import binary, extension, oef_points, order
 from curvesmith.verify.proofs.answers import point_contracts, try_examples, try_inverses
 from curvesmith.verify.proofs.contracts import Contract, Family
 from curvesmith.verify.proofs.identity import prove_formula
@@ -40,7 +40,7 @@ def plan(program: Program) -> dict[str, Proof]:
         symbol = program.symbol(interface.name)
         interfaces[symbol], proofs[symbol] = interface, proof
 
-    kernels = _field_families(program)
+    kernels = [*_field_families(program), *map(Family.of, order.contracts(program))]
     for index, family in enumerate(kernels):
         is_euclid = family.interface.name == "fe_inv" and _inverts_by_euclid(program)
         prove = _euclid if is_euclid else _kernel

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 from functools import cache
+from types import SimpleNamespace
 
 from curvesmith.dsl import load_kernel
-from curvesmith.generator import budget, emit, generate, search
+from curvesmith.generator import budget, emit, search
 from curvesmith.generator.algorithms import order
 from curvesmith.generator.ir.routines import Assign, Names, Return, Routine, invoke
 from curvesmith.generator.program import link
@@ -18,7 +19,7 @@ NAMES = Names("ec")
 def probes(spec, target, *settings, n=None, cofactor=None):
     """The field of a shipped curve, with that curve's order and cofactor or with others."""
     kernel = load_kernel(spec, target=target, settings=("api=field", *settings))
-    plain, space = generate(kernel, "ec"), Space(kernel, NAMES)
+    space = Space(kernel, NAMES)
     kernel, design = budget.choose(space.kernel, search.shortlist(space))
     curve, machine = kernel.curve, space.backend.machine
     curve = replace(curve, order=n or curve.order, cofactor=cofactor or curve.cofactor)
@@ -35,7 +36,7 @@ def probes(spec, target, *settings, n=None, cofactor=None):
     lines = "".join(f"#define EC_{name}_BYTES {size}\n" for name, size in sizes.items())
     lines += "#include <stddef.h>\n" * ("stddef.h" not in files["ec.h"])
     files["ec.h"] = files["ec.h"].replace("#define EC_FE_BYTES", f"{lines}#define EC_FE_BYTES", 1)
-    return Sources("ec", replace(plain, kernel=kernel, files=files))
+    return Sources("ec", SimpleNamespace(kernel=kernel, files=files))
 
 
 def _probes(kernel, machine, size):
