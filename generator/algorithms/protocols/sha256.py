@@ -8,6 +8,7 @@ from curvesmith.generator.ir.routines import (
     Comment,
     For,
     If,
+    Invoke,
     Local,
     Names,
     Parameter,
@@ -38,14 +39,15 @@ _SIGMAS = {
 def routines(kernel: Kernel, names: Names, machine: Machine) -> list[Routine]:
     if kernel.choices.sha256 == "external":
         return [_external(names)]
+    is_narrow = kernel.target.isa == "avr"
     return [
-        _rotate_by_steps() if kernel.target.isa == "avr" else _rotate(),
-        *(_sigma(name, *amounts) for name, amounts in _SIGMAS.items()),
+        *map(_rotate, ("left", "right")),
+        *(_sigma(name, *amounts, is_narrow) for name, amounts in _SIGMAS.items()),
         sha256_constants.round_constant(kernel, names),
         _round(),
         _expand(),
         _compress(),
-        _sha256(names),
+        _sha256(names, is_narrow),
     ]
 
 
@@ -58,28 +60,30 @@ def _external(names: Names) -> Routine:
     return Routine("sha256", _SUMMARY, _parameters(names), (), method=method, is_external=True)
 
 
-def _rotate() -> Routine:
-    return _rotation([Return("(x >> n) | (x << (32 - n))")], "")
+def _rotated(n: int) -> str:
+    return f"(x >> {n}) | (x << {32 - n})" if n else "x"
 
 
-def _rotate_by_steps() -> Routine:
-    def steps(condition: str, amount: int, change: str) -> While:
-        moved = Assign("x", f"(x >> {amount}) | (x << {32 - amount})")
-        return While(condition, [moved, Assign("n", f"(int8_t)(n {change})")], turns=1.5)
-
-    body = [steps("n > 4", 8, "- 8"), steps("n > 0", 1, "- 1"), steps("n < 0", 31, "+ 1")]
-    return _rotation([*body, Return("x")], "To the nearest byte, and then a bit at a time.")
+def _rotate(direction: str) -> Routine:
+    turn = [Assign("x", _rotated(1 if direction == "right" else 31)), Assign("n", "1", "", "-=")]
+    body: list[Statement] = [While("n != 0", turn, turns=2), Return("x")]
+    summary, parameters = f"x rotated {direction} by n bits", (_X, Parameter("uint8_t ", "n"))
+    return Routine(f"sha256_rotate_{direction}", summary, parameters, body, returns="uint32_t")
 
 
-def _rotation(body: list[Statement], method: str) -> Routine:
-    summary, parameters = "x rotated right by n, from 1 to 31", (_X, Parameter("int8_t ", "n"))
-    return Routine("sha256_rotate", summary, parameters, body, returns="uint32_t", method=method)
+def _rotation(n: int, is_narrow: bool) -> str | Invoke:
+    """An 8-bit CPU moves whole bytes at once, and the rest a bit at a time."""
+    if not is_narrow:
+        return _rotated(n)
+    nearest = (n + 3) // 8 * 8
+    direction = "right" if n > nearest else "left"
+    return invoke(f"sha256_rotate_{direction}", _rotated(nearest), abs(n - nearest))
 
 
-def _sigma(name: str, rotations: tuple[int, ...], shift: int) -> Routine:
+def _sigma(name: str, rotations: tuple[int, ...], shift: int, is_narrow: bool) -> Routine:
     terms = [f"by_{n}" for n in rotations] + [f"(x >> {shift})"] * bool(shift)
     body: list[Statement] = [
-        *(Assign(f"by_{n}", invoke("sha256_rotate", "x", n), _WORD) for n in rotations),
+        *(Assign(f"by_{n}", _rotation(n, is_narrow), _WORD) for n in rotations),
         Return(" ^ ".join(terms)),
     ]
     summary = f"the {name.replace('_', ' ')} of FIPS 180-4, section 4.1.2"
@@ -129,7 +133,7 @@ def _compress() -> Routine:
     return Routine("sha256_compress", summary, parameters, body, locals=(_local("v", 8),))
 
 
-def _sha256(names: Names) -> Routine:
+def _sha256(names: Names, is_narrow: bool) -> Routine:
     from_message = [Assign("word", "data[at]", operator="|="), Assign("at", "1", operator="+=")]
     from_padding = [Assign("word", "padding", operator="|="), Assign("padding", "0")]
     byte = [Assign("word", "8", operator="<<="), If("at < len", from_message, from_padding)]
@@ -142,7 +146,8 @@ def _sha256(names: Names) -> Routine:
         For("i", 16, [Assign("word", "0", "uint32_t"), For("j", 4, byte), Assign("w[i]", "word")]),
         Assign("blocks", "1", operator="-="),
         If("blocks == 0", length, chance=0.5),
-        invoke("sha256_compress", "state", "w"),
+        # Inlined, its variables would lie beyond the 63 bytes of a frame that AVR reaches at once.
+        Invoke("sha256_compress", ("state", "w"), is_opaque=is_narrow),
     ]
     initial = sha256_constants.initial_state()
     written = [
