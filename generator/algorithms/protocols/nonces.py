@@ -94,7 +94,10 @@ def _start(names: Names, curve: Curve) -> Routine:
 
 def _next(names: Names, curve: Curve) -> Routine:
     size, spare = curve.scalar_bytes, -curve.order.bit_length() % 8
-    rejected = [Assign(f"buffer[{_SUFFIX}]", "0"), invoke("nonces_update", "g", "buffer", 1)]
+    rejected: list[Statement] = [
+        Assign(f"buffer[{_SUFFIX}]", "0"),
+        invoke("nonces_update", "g", "buffer", 1),
+    ]
     body: list[Statement] = [If("g->is_used != 0", rejected, chance=0.5), Assign("g->is_used", "1")]
     for start in range(0, size, DIGEST_BYTES):
         target = f"nonce + {start}" if start else "nonce"

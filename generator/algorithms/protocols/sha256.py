@@ -136,8 +136,11 @@ def _compress() -> Routine:
 def _sha256(names: Names, is_narrow: bool) -> Routine:
     from_message = [Assign("word", "data[at]", operator="|="), Assign("at", "1", operator="+=")]
     from_padding = [Assign("word", "padding", operator="|="), Assign("padding", "0")]
-    byte = [Assign("word", "8", operator="<<="), If("at < len", from_message, from_padding)]
-    length = [
+    byte: list[Statement] = [
+        Assign("word", "8", operator="<<="),
+        If("at < len", from_message, from_padding),
+    ]
+    length: list[Statement] = [
         Comment("the length in bits; two shifts, since a size_t may have only 16 bits"),
         Assign("w[14]", "(uint32_t)(len >> 15 >> 14)"),
         Assign("w[15]", "(uint32_t)len << 3"),
