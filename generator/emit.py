@@ -48,6 +48,7 @@ def emit(kernel: Kernel, names: Names, backend: Backend, design: Design) -> dict
             polynomial,
             *([_describe_curve(curve)] if curve else []),
             _describe_choices(kernel),
+            *_describe_multiples(design),
             *usage.describe(design.program, machine),
             _describe_timing(kernel),
             _describe_size(kernel, design),
@@ -58,6 +59,7 @@ def emit(kernel: Kernel, names: Names, backend: Backend, design: Design) -> dict
         "word": machine.word,
         "words": machine.element_words(field),
         "sizes": macros.sizes(kernel, design.program),
+        "intervals": macros.intervals(kernel, design.interval),
         "errors": macros.errors(kernel, design.program),
     }
     return {
@@ -117,6 +119,11 @@ def _describe_choices(kernel: Kernel) -> list[str]:
     return ["Choices:", *(f"  {key:<{width}} = {value}" for key, value in spelled.items())]
 
 
+def _describe_multiples(design: Design) -> list[list[str]]:
+    text = f"Multiples of G: {design.option}, which is the most that max_flash and max_ram allow."
+    return [wrap(text)] if "base_multiply" in design.program.routines else []
+
+
 def _describe_timing(kernel: Kernel) -> list[str]:
     if kernel.choices.timing == "variable":
         return wrap("Timing: variable. The time that this code takes may reveal its operands.")
@@ -126,6 +133,8 @@ def _describe_timing(kernel: Kernel) -> list[str]:
         cache = "Flash is taken to have a cache and RAM none, so only addresses in RAM may."
     else:
         cache = "Memory is taken to have a cache, so no address does either."
+    has_protocols = {*kernel.api} - {"field", "point"}
+    secrets = f"{'Keys, nonces, messages' if has_protocols else 'Scalars'} and field elements"
     multiplier = (
         "An integer multiply is taken to last the same time for all operands."
         if options.may_multiply(kernel)
@@ -134,7 +143,7 @@ def _describe_timing(kernel: Kernel) -> list[str]:
         else "No integer multiply sees one."
     )
     return wrap(
-        "Timing: constant. Scalars and field elements are secrets, and return codes are public. "
+        f"Timing: constant. {secrets} are secrets, and return codes are public. "
         f"No branch depends on secrets. {cache} {multiplier} "
         "The C compiler is trusted not to turn masks into branches"
         f"{'' if options.may_multiply(kernel) else ', or shifts into multiplies'}."

@@ -1,12 +1,14 @@
 """The flash and RAM of a whole program."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
-from curvesmith.generator.backends.backend import Backend
-from curvesmith.generator.backends.c import estimates, routine_estimates
-from curvesmith.generator.ir.words import Call, walk
+from curvesmith.generator.algorithms.protocols import wiping
+from curvesmith.generator.backends.backend import Backend, Cost
+from curvesmith.generator.backends.c import CBackend, estimates, routine_estimates
+from curvesmith.generator.ir.routines import Routine
+from curvesmith.generator.ir.words import Call, Function, walk
 from curvesmith.generator.program import Program
 from curvesmith.model import Kernel
 
@@ -25,44 +27,85 @@ class Meter:
         self._backend = backend
         self._compiler = estimates.compiler_for(kernel.target)
         self._element_bytes = backend.machine.element_bytes(kernel.field)
+        self._has_hook = kernel.choices.watchdog == "hook"
         self._cost = cache(backend.cost)
+        self._unoptimised = cache(self._unoptimised_frame)
         self._calls = cache(
             lambda f: [op.callee.name for op, _ in walk(f.body) if isinstance(op, Call)]
         )
+        # By identity. Each routine is kept with its figures, so that its id stays its own.
+        self._routines: dict[int, tuple[Routine, Cost, int]] = {}
 
     def measure(self, program: Program) -> Footprint:
         backend, compiler = self._backend, self._compiler
         tables = sum(map(backend.table_size, program.tables()))
         kernels = sum(self._cost(function).flash for function in program.functions.values())
         data = sum(data.size + compiler.alignment for data in program.data())
-        routine_costs = {
-            name: routine_estimates.of_routine(compiler, routine, self._element_bytes)
-            for name, routine in program.routines.items()
-        }
         flash = kernels + tables + (backend.table_padding() if tables else 0)
-        flash += sum(cost.flash for cost in routine_costs.values()) + data + compiler.library
+        flash += sum(self._of_routine(routine)[1].flash for routine in program.routines.values())
+        flash += data + compiler.library
         static = data + (0 if backend.writes_assembly else tables)
-        frames = {name: cost.stack for name, cost in routine_costs.items()}
-        frames |= {name: self._cost(f).stack for name, f in program.functions.items()}
+        depths = self._depths(program)
+        stack = max(depths[name] for name in program.exported)
         return Footprint(
             flash,
-            self._deepest_stack(program, frames) + (static if compiler.constants_take_ram else 0),
+            stack + (static if compiler.constants_take_ram else 0),
             kernels + tables if backend.writes_assembly else 0,
         )
 
-    def _deepest_stack(self, program: Program, frames: dict[str, int]) -> int:
-        """A C function with one call may be inlined, and its frame then adds to the caller's."""
+    def with_wiping(self, program: Program) -> Program:
+        """With a function that wipes as much stack as the deepest work on secrets can use."""
+        if wiping.WIPE not in program.routines:
+            return program
+        compiler, works = self._compiler, wiping.works(program.routines.values())
+        hook = compiler.saved * self._has_hook  # its calls are placed later
+        depth, unoptimised = (
+            hook + max(depths[name] for name in works)
+            for depths in (self._depths(program), self._unoptimised_depths(program))
+        )
+        wipe = wiping.wipe(depth, unoptimised, compiler.register_bits, compiler.alignment)
+        return replace(program, routines={**program.routines, wipe.name: wipe})
+
+    def _of_routine(self, routine: Routine) -> tuple[Routine, Cost, int]:
+        if id(routine) not in self._routines:
+            cost = routine_estimates.of_routine(self._compiler, routine, self._element_bytes)
+            scalars = routine_estimates.unoptimised_scalars(self._compiler, routine)
+            self._routines[id(routine)] = routine, cost, cost.stack + scalars
+        return self._routines[id(routine)]
+
+    def _callees(self, program: Program) -> dict[str, list[str]]:
         calls = {name: self._calls(f) for name, f in program.functions.items()}
-        calls |= {name: [c.callee for c in r.calls()] for name, r in program.routines.items()}
+        return calls | {name: [c.callee for c in r.calls()] for name, r in program.routines.items()}
+
+    def _unoptimised_frame(self, function: Function) -> int:
+        if not isinstance(backend := self._backend, CBackend):
+            return self._cost(function).stack
+        body, word = backend.compile(function), backend.machine.word
+        return estimates.unoptimised_stack(self._compiler, function, body, word)
+
+    def _unoptimised_depths(self, program: Program) -> dict[str, int]:
+        depths = {name: self._unoptimised(f) for name, f in program.functions.items()}
+        depths |= {name: self._of_routine(r)[2] for name, r in program.routines.items()}
+        for name, callees in self._callees(program).items():
+            depths[name] += max((depths[callee] for callee in callees), default=0)
+        return depths
+
+    def _depths(self, program: Program) -> dict[str, int]:
+        """A C function with one call may be inlined, and its frame then adds to the caller's."""
+        frames = {name: self._cost(f).stack for name, f in program.functions.items()}
+        frames |= {name: self._of_routine(r)[1].stack for name, r in program.routines.items()}
+        calls, routines = self._callees(program), program.routines.values()
         sites = Counter(callee for callees in calls.values() for callee in callees)
         in_assembly = program.functions if self._backend.writes_assembly else {}
+        apart = {*in_assembly, *program.exported, *(r.name for r in routines if r.is_external)}
+        apart |= {call.callee for routine in routines for call in routine.calls() if call.is_opaque}
         merged: dict[str, int] = {}  # a frame, with those inlined into it
         beyond: dict[str, int] = {}  # the deepest of the calls that remain
         for name, callees in calls.items():
             inlined, beyond[name] = [0], 0
             for callee in callees:
                 depth = merged[callee] + beyond[callee]
-                if sites[callee] == 1 and callee not in (*in_assembly, *program.exported):
+                if sites[callee] == 1 and callee not in apart:
                     # Inlined or not, it saves registers once on any path.
                     inlined.append(merged[callee] - self._compiler.saved)
                     depth = beyond[callee] + self._compiler.saved
@@ -72,4 +115,4 @@ class Meter:
                 callee not in program.functions or callee in in_assembly for callee in callees
             )
             merged[name] = frames[name] + (max(inlined) if is_packed else sum(inlined))
-        return max(merged[name] + beyond[name] for name in program.exported)
+        return {name: merged[name] + beyond[name] for name in calls}

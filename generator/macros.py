@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from curvesmith.generator.algorithms.protocols import sizes as protocol_sizes
 from curvesmith.generator.program import Program
+from curvesmith.generator.watchdog import Interval
 from curvesmith.model import Kernel
 
 
@@ -56,3 +57,12 @@ def errors(kernel: Kernel, program: Program) -> list[Macro]:
         for code, (is_used, name, remark) in enumerate(macros, 1)
         if is_used
     ]
+
+
+def intervals(kernel: Kernel, interval: Interval | None) -> list[Macro]:
+    if interval is None:
+        return []
+    macros = [Macro("WATCHDOG_MULTIPLICATIONS", interval.multiplications, "in the field")]
+    if kernel.target.isa == "avr" and kernel.choices.language == "asm":
+        macros.append(Macro("WATCHDOG_CYCLES", interval.cycles, "with avr-gcc -Os"))
+    return macros

@@ -28,6 +28,14 @@ def settle(kernel: Kernel) -> Kernel:
     return replace(kernel, choices=settled)
 
 
+def warnings(kernel: Kernel) -> tuple[Diagnostic, ...]:
+    if kernel.choices.sha256 != "external" or "ecdsa" in kernel.api:
+        return ()
+    message = f"`sha256 = external` has no effect with `api = {', '.join(kernel.api)}`"
+    way_out = "leave `sha256` out, or add `ecdsa` to `api`"
+    return (Diagnostic(message, place_of(kernel, "sha256"), "only ecdsa_sign hashes", way_out),)
+
+
 def may_index(kernel: Kernel) -> bool:
     """Whether an address may depend on a secret."""
     return kernel.choices.timing == "variable" or not kernel.target.has_cache

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from curvesmith.errors import Diagnostic
-from curvesmith.generator import budget, emit, search
+from curvesmith.generator import budget, emit, options, search
 from curvesmith.generator.costs.counting import counts_of
 from curvesmith.generator.costs.model import Counts
 from curvesmith.generator.extensions import usage
-from curvesmith.generator.ir.routines import Names, tally
+from curvesmith.generator.ir.routines import Names
 from curvesmith.generator.space import Space
 from curvesmith.model import Kernel
 
@@ -21,17 +21,20 @@ class Generated:
     asm_flash: int  # exact
     cycles: int  # by the model: of point_mul; without it, of one fe_mul and one fe_sqr
     operations: Counts | None  # expected of point_mul, if there is one
-    warnings: tuple[Diagnostic, ...] = ()  # of the opcodes that are turned on and not used
+    warnings: tuple[Diagnostic, ...] = ()  # of the opcodes and keys that are of no use
 
 
 def generate(kernel: Kernel, prefix: str) -> Generated:
     """Raises InputError if the choices conflict, or if nothing fits the budgets."""
     space = Space(kernel, Names(prefix))
     kernel, design = budget.choose(space.kernel, search.shortlist(space))
+    design = next((d for d in space.with_tables(design) if budget.fits(kernel, d)), design)
     files, size = emit.emit(kernel, space.names, space.backend, design), design.footprint
-    routines, cycles = design.program.routines, round(design.speed.cycles)
-    operations = counts_of(tally("point_mul", routines, ("fe_inv",))) if space.methods else None
-    warnings = usage.warnings(kernel, design.program, space.backend.machine)
+    method, cycles = design.plan.method, round(design.speed.cycles)
+    operations = counts_of(space.point_mul(method)) if method else None
+    warnings = options.warnings(kernel) + usage.warnings(
+        kernel, design.program, space.backend.machine
+    )
     return Generated(
         kernel, files, size.flash, size.ram, size.asm_flash, cycles, operations, warnings
     )

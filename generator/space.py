@@ -1,14 +1,16 @@
 """The designs that one kernel leaves open. Each part is built when it is first needed, and once."""
 
-from collections.abc import Mapping
+from collections import ChainMap
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from curvesmith.generator import options
-from curvesmith.generator.algorithms.api import EXPORTS, build_routines
+from curvesmith.generator import options, watchdog
+from curvesmith.generator.algorithms import api, multiples
 from curvesmith.generator.algorithms.kernels import FieldKernels
 from curvesmith.generator.algorithms.oef.kernels import ExtensionKernels
+from curvesmith.generator.algorithms.protocols import library
 from curvesmith.generator.backends import mac2424
 from curvesmith.generator.backends.arm import ArmBackend
 from curvesmith.generator.backends.avr import AvrBackend
@@ -44,10 +46,13 @@ class Speed(NamedTuple):
 @dataclass(frozen=True)
 class Design:
     arithmetic: Arithmetic
+    plan: Plan
+    option: multiples.Option
     choices: Choices
     speed: Speed
     program: Program
     footprint: Footprint
+    interval: watchdog.Interval | None  # if there is a hook
 
 
 class Space:
@@ -62,10 +67,11 @@ class Space:
         self.inverters, self.methods = inversion.inverters(kernel), points.methods(kernel)
         methods: list[Method | None] = [*self.methods] or [None]
         self.plans = [Plan(inv, method) for method in methods for inv in self.inverters]
-        self._exported = [name for api in kernel.choices.api or () for name in EXPORTS.get(api, ())]
+        self._exported = api.exported(kernel)
         self._meter = Meter(kernel, self.backend)
         self._kernels = cache(self._build_kernels)
         self._routines = cache(self._build_routines)
+        self._multiples = cache(self._build_multiples)
         self._price_list = cache(lambda a: PriceList(kernel, self.backend, self._kernels(a)))
         self.inversion = cache(self._tally_inversion)
         self.point_mul = cache(self._tally_point_mul)
@@ -84,12 +90,29 @@ class Space:
         """Of the multiplier and the squarer alone."""
         return self._meter.measure(link(("fe_mul", "fe_sqr"), self._kernels(arithmetic), {}))
 
-    def _design(self, arithmetic: Arithmetic, plan: Plan) -> Design:
-        program = link(self._exported, self._kernels(arithmetic), self._routines(plan))
+    def with_tables(self, design: Design) -> Iterator[Design]:
+        """The same design with faster multiples of G, from the one that takes most memory."""
+        if "base_multiply" in design.program.routines:
+            for option in multiples.options(self._resolved(design.plan)):
+                yield self.design(design.arithmetic, design.plan, option)
+
+    def _design(
+        self, arithmetic: Arithmetic, plan: Plan, option: multiples.Option = multiples.PLAIN
+    ) -> Design:
+        protocols, of_base = self._protocols, self._multiples(plan, option)
+        # A ChainMap builds no kernel until it is asked for, and writes to none of its maps.
+        maps: Any = self._kernels(arithmetic), protocols.kernels, of_base.kernels
+        routines = self._routines(plan) | protocols.routines | of_base.routines
+        program = self._meter.with_wiping(link(self._exported, ChainMap(*maps), routines))
+        interval = None
+        if self.kernel.choices.watchdog == "hook":
+            element = self.backend.machine.element_bytes(self.kernel.field)
+            prices = self._price_list(arithmetic)
+            program, interval = watchdog.add_calls(self.kernel, program, prices, element)
         mul, sqr, reduce, _ = arithmetic
         choices = replace(self._choices(plan), mul=mul, sqr=sqr, reduce=reduce)
         speed, size = self.speed(arithmetic, plan), self._meter.measure(program)
-        return Design(arithmetic, choices, speed, program, size)
+        return Design(arithmetic, plan, option, choices, speed, program, size, interval)
 
     def _prices(self, arithmetic: Arithmetic, inv: Algorithm) -> Prices:
         return self._price_list(arithmetic).prices(self.inversion(inv))
@@ -117,8 +140,17 @@ class Space:
         return kernels.get(mul, sqr, reduce)
 
     def _build_routines(self, plan: Plan) -> dict[str, Routine]:
-        kernel = replace(self.kernel, choices=self._choices(plan))
-        return build_routines(kernel, self.names, self.backend.machine)
+        return api.build_routines(self._resolved(plan), self.names, self.backend.machine)
+
+    @cached_property
+    def _protocols(self) -> library.Library:
+        return library.of_protocols(self.kernel, self.names, self.backend.machine)
+
+    def _build_multiples(self, plan: Plan, option: multiples.Option) -> library.Library:
+        return library.of_multiples(self._resolved(plan), self.names, self.backend.machine, option)
+
+    def _resolved(self, plan: Plan) -> Kernel:
+        return replace(self.kernel, choices=self._choices(plan))
 
     def _choices(self, plan: Plan) -> Choices:
         choices = replace(self.kernel.choices, inv=plan.inv)

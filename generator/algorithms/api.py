@@ -1,4 +1,4 @@
-"""The exported functions, and every routine that they may need."""
+"""The exported functions, and the routines of the field and the curve."""
 
 from functools import cache
 
@@ -6,29 +6,41 @@ from curvesmith.generator.algorithms import encoding, invert, ladder, scalars, v
 from curvesmith.generator.algorithms.formulas import Coefficients, sqrt_b
 from curvesmith.generator.algorithms.oef import bailey_paar, lim_hwang, points
 from curvesmith.generator.algorithms.oef import encoding as oef_encoding
-from curvesmith.generator.ir.routines import (
-    Assign,
-    Clear,
-    If,
-    Names,
-    Return,
-    Routine,
-    Statement,
-    invoke,
-)
+from curvesmith.generator.algorithms.protocols import embedding, keys, wiping
+from curvesmith.generator.ir.routines import Names, Routine
 from curvesmith.generator.machine import Machine
-from curvesmith.model import Algorithm, Curve, ExtensionField, Kernel, extension
+from curvesmith.model import Algorithm, Curve, ExtensionField, Kernel, binary, extension
 
 EXPORTS = {
     "field": ("fe_from_bytes", "fe_to_bytes", "fe_add", "fe_sub", "fe_mul", "fe_sqr", "fe_inv"),
-    "point": ("point_check", "point_mul", "public_key"),
+    "point": ("point_check", "point_mul", "public_key", "point_compress", "point_decompress"),
+    "ecdh": ("public_key", "ecdh", "ecdh_cofactor"),
+    "ecdsa": (
+        *("ecdsa_sign", "ecdsa_sign_with_nonce", "ecdsa_verify"),
+        *("signature_to_der", "signature_from_der"),
+    ),
+    "elgamal": ("elgamal_encrypt", "elgamal_decrypt"),
 }
 
 
+def exported(kernel: Kernel) -> list[str]:
+    names = [name for api in kernel.api for name in EXPORTS[api]]
+    if kernel.curve and "elgamal" in kernel.api and embedding.message_bytes(kernel.curve):
+        names += ["point_embed", "point_extract"]
+    if kernel.api == kernel.full_api:
+        names += ["keygen", "self_test"] if kernel.curve else ["self_test"]
+    return list(dict.fromkeys(names))
+
+
 def build_routines(kernel: Kernel, names: Names, machine: Machine) -> dict[str, Routine]:
-    field = kernel.field
-    if isinstance(field, ExtensionField):
-        return {routine.name: routine for routine in _extension_routines(kernel, names, machine)}
+    """Up to `point_mul`: all that the cost of a design depends on."""
+    build = _extension_routines if isinstance(kernel.field, ExtensionField) else _binary_routines
+    routines = [wiping.PLACEHOLDER, *build(kernel, names, machine)]
+    return {routine.name: routine for routine in routines}
+
+
+def _binary_routines(kernel: Kernel, names: Names, machine: Machine) -> list[Routine]:
+    field = binary(kernel.field)
     routines = [
         encoding.from_bytes(names, field, machine),
         encoding.to_bytes(names, field, machine),
@@ -40,7 +52,7 @@ def build_routines(kernel: Kernel, names: Names, machine: Machine) -> dict[str, 
         routines += _curve_routines(kernel.curve, names, machine)
         size = machine.element_bytes(field)
         routines += scalars.routines(names, kernel.curve, coordinates.name, scalar, size)
-    return {routine.name: routine for routine in routines}
+    return routines
 
 
 def _extension_routines(kernel: Kernel, names: Names, machine: Machine) -> list[Routine]:
@@ -57,9 +69,9 @@ def _extension_routines(kernel: Kernel, names: Names, machine: Machine) -> list[
             else [bailey_paar.inverse(names, field)]
         ),
     ]
-    if kernel.curve and "point" in (kernel.choices.api or ()):
+    if kernel.curve and kernel.has_points:
         routines += points.routines(kernel, names, machine)
-        routines += [_point_check(names), _point_mul(names), _public_key(names)]
+        routines += keys.routines(names, kernel.curve)
     return routines
 
 
@@ -87,54 +99,5 @@ def _curve_routines(curve: Curve, names: Names, machine: Machine) -> list[Routin
         validate.curve_residual(names, Coefficients.of(curve)),
         validate.subgroup_check(names, curve),
         validate.point_read(names, curve),
-        _point_check(names),
-        _point_mul(names),
-        _public_key(names),
+        *keys.routines(names, curve),
     ]
-
-
-def _point_check(names: Names) -> Routine:
-    body: list[Statement] = [
-        Assign("status", invoke("point_read", "&x", "&y", "point"), "const int"),
-        Return("status"),
-    ]
-    summary = "0 if these bytes encode a point of order n"
-    parameters = (names.bytes_in("point", "POINT_BYTES"),)
-    return Routine("point_check", summary, parameters, body, ("x", "y"), returns="int")
-
-
-def _point_mul(names: Names) -> Routine:
-    body: list[Statement] = [
-        Assign("status", invoke("point_read", "&x", "&y", "point"), "int"),
-        Assign("bad_scalar", invoke("scalar_check", "k"), "const int"),
-        If("bad_scalar != 0", [Assign("status", "bad_scalar")], chance=0),
-        _refusal(names),
-        invoke("scalar_multiply", "out", "k", "&x", "&y"),
-        Return("0"),
-    ]
-    parameters = (
-        names.bytes_out("out", "POINT_BYTES"),
-        names.bytes_in("k", "SCALAR_BYTES"),
-        names.bytes_in("point", "POINT_BYTES"),
-    )
-    method = "Refuses a k outside 1 .. n - 1, and a point that does not have order n."
-    return Routine("point_mul", "out = k * point", parameters, body, ("x", "y"), (), "int", method)
-
-
-def _public_key(names: Names) -> Routine:
-    body: list[Statement] = [
-        Assign("status", invoke("scalar_check", "k"), "const int"),
-        _refusal(names),
-        invoke("load_gx", "&x"),
-        invoke("load_gy", "&y"),
-        invoke("scalar_multiply", "out", "k", "&x", "&y"),
-        Return("0"),
-    ]
-    parameters = names.bytes_out("out", "POINT_BYTES"), names.bytes_in("k", "SCALAR_BYTES")
-    method = "Refuses a k outside 1 .. n - 1."
-    return Routine("public_key", "out = k * G", parameters, body, ("x", "y"), (), "int", method)
-
-
-def _refusal(names: Names) -> Statement:
-    body: list[Statement] = [Clear("out", names.macro("POINT_BYTES")), Return("status")]
-    return If("status != 0", body, chance=0)

@@ -58,15 +58,19 @@ def to_bytes(names: Names, field: BinaryField, machine: Machine) -> Routine:
     return Routine("fe_to_bytes", "out = a, as big-endian bytes", parameters, body, ("t",))
 
 
+def write_point(names: Names, out: str, x: str, y: str) -> list[Statement]:
+    return [
+        Assign(f"{out}[0]", "0x04"),
+        invoke("fe_to_bytes", f"{out} + 1", x),
+        invoke("fe_to_bytes", f"{out} + 1 + {names.macro('FE_BYTES')}", y),
+    ]
+
+
 def product(
     names: Names, body: list[Statement], x: str, y: str, elements: tuple[str, ...] = ()
 ) -> Routine:
     """`scalar_multiply`, around a body that leaves the affine product at `x` and `y`."""
-    written: list[Statement] = [
-        Assign("out[0]", "0x04"),
-        invoke("fe_to_bytes", "out + 1", x),
-        invoke("fe_to_bytes", f"out + 1 + {names.macro('FE_BYTES')}", y),
-    ]
+    written = write_point(names, "out", x, y)
     parameters = (
         names.bytes_out("out", "POINT_BYTES"),
         names.bytes_in("k", "SCALAR_BYTES"),

@@ -12,6 +12,7 @@ from curvesmith.model import Kernel
 from curvesmith.targets import is_mac2424
 
 _PRICED = ("fe_add", "fe_mul", "fe_sqr", "fe_inv")
+_GREATEST_COUNT = 255
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,10 @@ class PriceList:
         # The counts take a subtraction for an addition, and so on, but each has its own price.
         counted_twice = _other_additions(tally) * self._call("fe_add")
         return Work(counts_of(tally), self._total(tally, others) - counted_twice)
+
+    def longest(self, function: Function) -> float:
+        """Its cycles with its callees, at the greatest count."""
+        return self._cycles(function, _GREATEST_COUNT)
 
     def _total(self, tally: Tally, calls: Mapping[str, float]) -> float:
         each = self._overheads

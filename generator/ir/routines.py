@@ -6,6 +6,7 @@ Integers here are counters, flags and bytes of encodings, and their expressions 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 
 @dataclass(frozen=True)
@@ -143,11 +144,19 @@ class Return:
 
 
 @dataclass(frozen=True)
+class Discard:
+    """Tells the compiler that a variable is not read, on purpose."""
+
+    name: str
+
+
+@dataclass(frozen=True)
 class Comment:
     text: str
 
 
-Statement = Invoke | Assign | Copy | CopyBytes | Clear | If | For | While | Break | Return | Comment
+_Memory = Copy | CopyBytes | Clear
+Statement = Invoke | Assign | _Memory | If | For | While | Break | Return | Discard | Comment
 
 
 @dataclass(frozen=True)
@@ -201,12 +210,17 @@ class Routine:
     locals: tuple[Local, ...] = ()  # its other variables that live on the stack
     types: tuple[Struct, ...] = ()  # those that it needs declared
     is_external: bool = False  # the header declares it, and the caller defines it
+    is_thin: bool = False  # it keeps so few values that it saves next to no registers
 
     def statements(self) -> Iterator[Statement]:
-        return _flatten(self.body)
+        return flatten(self.body)
 
     def calls(self) -> list[Invoke]:
-        return [call for statement in self.statements() if (call := _call_in(statement))]
+        return self._calls
+
+    @cached_property
+    def _calls(self) -> list[Invoke]:
+        return [call for statement in self.statements() if (call := call_in(statement))]
 
 
 @dataclass
@@ -253,7 +267,7 @@ def tally(name: str, routines: Mapping[str, Routine], leaves: Collection[str] = 
         body: Sequence[Statement], times: float, bound: Mapping[str, float], total: Tally
     ) -> None:
         for statement in body if times else ():
-            if call := _call_in(statement):
+            if call := call_in(statement):
                 total.add(of_call(call), times)
             if isinstance(statement, For | While):
                 turns = _turns(statement, bound)
@@ -263,7 +277,7 @@ def tally(name: str, routines: Mapping[str, Routine], leaves: Collection[str] = 
                 total.statements += times
                 visit(statement.body, times * statement.chance, bound, total)
                 visit(statement.otherwise, times * (1 - statement.chance), bound, total)
-            elif isinstance(statement, Copy | CopyBytes | Clear):
+            elif isinstance(statement, _Memory):
                 total.copies += times * (statement.elements if isinstance(statement, Copy) else 1)
             elif isinstance(statement, Assign) and not call:
                 total.statements += times
@@ -300,16 +314,16 @@ def _turns(loop: For | While, bound: Mapping[str, float]) -> float:
     return (bound.get(loop.stop, 1) if isinstance(loop.stop, str) else loop.stop) - loop.start
 
 
-def _flatten(body: Sequence[Statement]) -> Iterator[Statement]:
+def flatten(body: Sequence[Statement]) -> Iterator[Statement]:
     for statement in body:
         yield statement
         if isinstance(statement, If | For | While):
-            yield from _flatten(statement.body)
+            yield from flatten(statement.body)
         if isinstance(statement, If):
-            yield from _flatten(statement.otherwise)
+            yield from flatten(statement.otherwise)
 
 
-def _call_in(statement: Statement) -> Invoke | None:
+def call_in(statement: Statement) -> Invoke | None:
     match statement:
         case Invoke():
             return statement

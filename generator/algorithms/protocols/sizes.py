@@ -1,5 +1,7 @@
 """The lengths of the byte strings of the C API."""
 
+from curvesmith.generator.algorithms.protocols import der, embedding
+from curvesmith.generator.ir.routines import Local, Names
 from curvesmith.model import Curve
 
 # Beyond those of a scalar. They keep the bias of a key below 2^-128.
@@ -15,8 +17,12 @@ def of(curve: Curve) -> dict[str, int]:
         "POINT_BYTES": 1 + 2 * element,
         "COMPRESSED_BYTES": 1 + element,
         "SIGNATURE_BYTES": 2 * scalar,
-        "DER_MAX_BYTES": 0,
+        "DER_MAX_BYTES": der.max_bytes(curve),
         "CIPHERTEXT_BYTES": 2 * (1 + 2 * element),
-        "MESSAGE_BYTES": 0,
+        "MESSAGE_BYTES": embedding.message_bytes(curve),
         "SEED_BYTES": scalar + _SPARE_SEED_BYTES,
     }
+
+
+def buffer(names: Names, curve: Curve, name: str, macro: str) -> Local:
+    return names.buffer(name, macro, of(curve)[macro])

@@ -45,6 +45,7 @@ class Compiler:
     library: int  # memset, memcpy, and start-up code for constants
     alignment: int
     saved: int  # stack: the return address, saved registers and a few spills
+    thin: int  # the same, where next to none are saved
     constants_take_ram: bool
     multiply_cycles: int  # with the spills that its many operands bring
     # Stack for each sum that is longer than a register: gcc does not use such spill slots again.
@@ -68,6 +69,7 @@ _AVR_GCC = Compiler(
     library=80,
     alignment=2,
     saved=24,
+    thin=14,
     constants_take_ram=True,
     multiply_cycles=4,
     wide_spill=1,
@@ -89,6 +91,7 @@ _HOST_GCC = Compiler(
     library=256,
     alignment=32,
     saved=128,
+    thin=96,
     constants_take_ram=False,
     multiply_cycles=1,
 )
@@ -109,6 +112,7 @@ _THUMB_GCC = Compiler(
     library=512,
     alignment=4,
     saved=56,
+    thin=48,
     constants_take_ram=False,
     multiply_cycles=7,
     wide_spill=8,
@@ -138,6 +142,14 @@ def of_kernel(compiler: Compiler, function: Function, body: list[Op], machine: M
     spills += compiler.wide_spill * sum(_registers(compiler, op) > 1 for op in sums)
     padding = compiler.alignment * len(function.locals)
     return Cost(cycles, flash, compiler.saved + arrays + padding + spills, cycles_at(1) - cycles)
+
+
+def unoptimised_stack(compiler: Compiler, function: Function, body: list[Op], word: int) -> int:
+    """At -O0, where every value has a place of its own."""
+    values = (value for op, _ in walk(body) for value in op.defined())
+    slots = sum(max(value.bits, min(compiler.register_bits, 32)) // 8 for value in values)
+    arrays = sum(array.size * word // 8 + compiler.alignment for array in function.locals)
+    return compiler.saved + arrays + slots
 
 
 def _code(compiler: Compiler, op: Op, frame: int) -> int:

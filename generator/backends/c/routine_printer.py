@@ -10,6 +10,7 @@ from curvesmith.generator.ir.routines import (
     Comment,
     Copy,
     CopyBytes,
+    Discard,
     For,
     If,
     Invoke,
@@ -89,6 +90,8 @@ def _statement(statement: Statement, names: Names) -> list[str]:
             return [head, *_block(body, names), "}"]
         case Return(value):
             return [f"return {value};" if value else "return;"]
+        case Discard(name):
+            return [f"(void){name};"]
         case Comment(text):
             return [f"/* {text} */"]
 
