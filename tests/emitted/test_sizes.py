@@ -62,6 +62,9 @@ def test_the_size_of_assembly_is_exact(tmp_path, curve, target):
 def test_bench_times_what_the_api_exports_and_shows_a_public_key():
     built = sources("k163", "c", "api=point", proved=False)
     measured = bench(built.kernel, built.prefix, built.files)
-    assert list(measured.cycles) == ["point_mul", "public_key", "point_check"]
+    assert list(measured.cycles) == [
+        *("point_mul", "public_key", "point_check"),
+        *("point_compress", "point_decompress"),
+    ]
     answer = measured.known_answer
     assert answer.output == openssl.public_key("sect163k1", int.from_bytes(answer.inputs[0]))

@@ -1,4 +1,4 @@
-"""NIST's CAVP vectors for ECDSA (FIPS 186-3), which are kept outside the repository."""
+"""NIST's CAVP vectors for ECDSA and ECC CDH, which are kept outside the repository."""
 
 import re
 
@@ -20,9 +20,16 @@ CURVES = {
 
 
 def cases(file, curve):
-    """The records of a file for a curve such as `k163`, each as a dict of text."""
+    """The records of a file for a curve such as `k163`, each as a dict of text.
+
+    Where a section names a hash, its records have that as `hash`, spelled as in hashlib.
+    """
     whole = vectors.path(f"nist-cavp/{file}").read_text()
-    parts = re.split(r"^\[([PKB]-\d+)\]$", whole, flags=re.MULTILINE)
-    section = parts[parts.index(f"{curve[0].upper()}-{curve[1:]}") + 1]
-    records = (re.findall(r"^(\w+) = (.*)$", text, re.MULTILINE) for text in section.split("\n\n"))
-    return [dict(record) for record in records if len(record) > 1]
+    _, *parts = re.split(r"^\[([PKB]-\d+)(?:,SHA-(\d+))?\]$", whole, flags=re.MULTILINE)
+    found = []
+    for heading, bits, section in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        if heading == f"{curve[0].upper()}-{curve[1:]}":
+            records = (re.findall(r"(?m)^(\w+) = (.*)$", text) for text in section.split("\n\n"))
+            named = {"hash": f"sha{bits}"} if bits else {}
+            found += [dict(record) | named for record in records if len(record) > 1]
+    return found

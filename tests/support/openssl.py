@@ -1,7 +1,9 @@
 """The `openssl` command, as an oracle for its named curves."""
 
 import re
+import tempfile
 from functools import cache
+from pathlib import Path
 
 from curvesmith.model import BinaryField, Curve
 from tests.support import tools
@@ -77,17 +79,66 @@ def curve(name):
     return Curve(name, field, number("A"), number("B"), gx, gy, number("Order"), number("Cofactor"))
 
 
-@cache
-def public_key(name, k):
-    """k·G, uncompressed."""
-    key = _der(
+def _private_file(name, k):
+    return _der(
         _SEQUENCE,
         _der(_INTEGER, b"\1"),
         _der(_OCTET_STRING, k.to_bytes(curve(name).scalar_bytes)),
         _der(_PARAMETERS, _identifier(name)),
     )
+
+
+def _public_file(name, point):
+    algorithm = _der(_SEQUENCE, _EC_PUBLIC_KEY, _identifier(name))
+    return _der(_SEQUENCE, algorithm, _der(_BIT_STRING, b"\0", point))
+
+
+def _with_files(command, run=tools.run, **files):
+    with tempfile.TemporaryDirectory() as folder:
+        for file, contents in files.items():
+            Path(folder, file).write_bytes(contents)
+        return run("openssl", *command.split(), cwd=folder)
+
+
+@cache
+def public_key(name, k):
+    """k·G, uncompressed."""
+    key = _private_file(name, k)
     public = tools.run("openssl", "pkey", "-inform", "DER", "-pubout", "-outform", "DER", stdin=key)
     return public[-1 - 2 * curve(name).field.element_bytes :]
+
+
+def convert(name, point, form):
+    """The point in the form "compressed" or "uncompressed"."""
+    command = f"ec -pubin -inform DER -in key -conv_form {form} -outform DER"
+    size = curve(name).field.element_bytes * (1 if form == "compressed" else 2)
+    return _with_files(command, key=_public_file(name, point))[-1 - size :]
+
+
+def derive(name, k, peer, cofactor=False):
+    command = "pkeyutl -derive -keyform DER -inkey key -peerform DER -peerkey peer"
+    command += " -pkeyopt ecdh_cofactor_mode:1" * cofactor
+    return _with_files(command, key=_private_file(name, k), peer=_public_file(name, peer))
+
+
+def sign(name, k, digest):
+    """A signature in DER, with a random nonce."""
+    command = "pkeyutl -sign -keyform DER -inkey key -in digest"
+    return _with_files(command, key=_private_file(name, k), digest=digest)
+
+
+def verifies(name, point, digest, der):
+    command = "pkeyutl -verify -pubin -keyform DER -inkey key -in digest -sigfile der"
+    done = _with_files(
+        command, tools.attempt, key=_public_file(name, point), digest=digest, der=der
+    )
+    assert b"Signature Verifi" in done.stdout, done.stderr.decode()
+    return done.returncode == 0
+
+
+def signature_in_der(r, s):
+    recipe = f"asn1=SEQUENCE:pair\n[pair]\nr=INTEGER:{r}\ns=INTEGER:{s}\n".encode()
+    return _with_files("asn1parse -genconf recipe -noout -out -", recipe=recipe)
 
 
 def is_on_curve(name, point):
@@ -99,7 +150,5 @@ def is_in_subgroup(name, point):
 
 
 def _reads(name, point, *options):
-    algorithm = _der(_SEQUENCE, _EC_PUBLIC_KEY, _identifier(name))
-    key = _der(_SEQUENCE, algorithm, _der(_BIT_STRING, b"\0", point))
     command = ("openssl", "pkey", "-pubin", "-inform", "DER", "-noout", *options)
-    return tools.attempt(*command, stdin=key).returncode == 0
+    return tools.attempt(*command, stdin=_public_file(name, point)).returncode == 0

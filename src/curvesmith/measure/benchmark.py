@@ -82,8 +82,8 @@ def bench(
     )
 
 
-def checked_call(session: Session, case: KnownAnswer) -> Result:
-    result = session.call(case.function, *case.inputs, runs=_RUNS)
+def checked_call(session: Session, case: KnownAnswer, runs: int = _RUNS) -> Result:
+    result = session.call(case.function, *case.inputs, runs=runs)
     if result.status or result.output != case.output:
         raise session.failure(
             case.function,
