@@ -16,6 +16,7 @@ class Kind(Enum):
     ROW = auto()  # a pointer to bare words
     NUMBER = auto()  # a `uint8_t`
     WORD = auto()
+    SIZE = auto()  # a `size_t`
 
 
 class Returns(Enum):
@@ -37,7 +38,7 @@ class Parameter:
 
     @property
     def is_pointer(self) -> bool:
-        return self.kind not in (Kind.NUMBER, Kind.WORD)
+        return self.kind not in (Kind.NUMBER, Kind.WORD, Kind.SIZE)
 
 
 @dataclass(frozen=True)

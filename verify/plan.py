@@ -1,16 +1,18 @@
 """Which functions a program must have, and the proof that each one gets."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 from curvesmith.errors import Diagnostic, ProofFailedError
 from curvesmith.model import Curve
+from curvesmith.verify import api
 from curvesmith.verify.interface import Interface
 from curvesmith.verify.program import Program
 from curvesmith.verify.proofs import binary, extension, oef_points, order
-from curvesmith.verify.proofs.answers import point_contracts, try_examples, try_inverses
-from curvesmith.verify.proofs.contracts import Contract, Family
+from curvesmith.verify.proofs.answers import Tested, hashes, multiplications, try_inverses
+from curvesmith.verify.proofs.contracts import Family
+from curvesmith.verify.proofs.exported import Trial, signature
 from curvesmith.verify.proofs.identity import prove_formula
 from curvesmith.verify.proofs.kernels import prove_contract
 from curvesmith.verify.proofs.ladder import ladder_formulas
@@ -19,46 +21,52 @@ from curvesmith.verify.proofs.replay import Call
 from curvesmith.verify.proofs.rows import row_families
 from curvesmith.verify.proofs.scene import Formula, Subject
 from curvesmith.verify.proofs.verdict import Ledger
+from curvesmith.verify.readers.c.unit import Signature
 from curvesmith.verify.reference import Field
 from curvesmith.verify.report import FunctionReport, Status
 from curvesmith.verify.trouble import UnreadableError
 
 Proof = Callable[[Ledger], FunctionReport]
 
-_EXPORTS = {
-    "field": ("fe_from_bytes", "fe_to_bytes", "fe_add", "fe_sub", "fe_mul", "fe_sqr", "fe_inv"),
-    "point": ("point_mul", "public_key", "point_check"),
-}
-
 
 def plan(program: Program) -> dict[str, Proof]:
     """A proof for each function that has a contract. Any other is run as part of its callers."""
-    proofs: dict[str, Proof] = {}
-    interfaces: dict[str, Interface] = {}
+    defined, proofs = program.definitions(), {}
+    for name, declaration, proof in _proofs(program):
+        if program.symbol(name) in defined:
+            program.check_declaration(name, declaration)
+            proofs[program.symbol(name)] = proof
+    for symbol, (place, is_exported) in defined.items():
+        if is_exported and symbol not in proofs and not program.is_internal_assembly(symbol):
+            raise UnreadableError(f"{symbol} is exported, but has no contract", place)
+    _check_api(program)
+    return proofs
 
-    def add(interface: Interface, proof: Proof) -> None:
-        symbol = program.symbol(interface.name)
-        interfaces[symbol], proofs[symbol] = interface, proof
 
-    kernels = [*_field_families(program), *map(Family.of, order.contracts(program))]
+def _proofs(program: Program) -> Iterator[tuple[str, Interface | Signature, Proof]]:
+    curve, kernels = program.kernel.curve, _field_families(program)
+    kernels += map(Family.of, order.contracts(program))
     for index, family in enumerate(kernels):
         is_euclid = family.interface.name == "fe_inv" and _inverts_by_euclid(program)
         prove = _euclid if is_euclid else _kernel
-        add(family.interface, partial(prove, program, family, kernels[:index]))
-    if curve := program.kernel.curve:
+        yield (
+            family.interface.name,
+            family.interface,
+            partial(prove, program, family, kernels[:index]),
+        )
+    callees = list(kernels)
+    if curve:
         for formula in _formulas(program):
-            add(formula.interface, partial(_formula, program, curve, formula, kernels))
-        for contract in point_contracts(curve):
-            add(contract.interface, partial(_examples, program, curve, contract, kernels))
-
-    defined = program.definitions()
-    for symbol, (place, is_exported) in defined.items():
-        if symbol in interfaces:
-            program.check_declaration(interfaces[symbol])
-        elif is_exported and not program.is_internal_assembly(symbol):
-            raise UnreadableError(f"{symbol} is exported, but has no contract", place)
-    _check_api(program)
-    return {symbol: proof for symbol, proof in proofs.items() if symbol in defined}
+            proof = partial(_formula, program, curve, formula, kernels)
+            yield formula.interface.name, formula.interface, proof
+        hashing = hashes(program)
+        yield "sha256", hashing[0].contract.interface, partial(_tested, program, hashing, [])
+        for tested in multiplications(program, curve):
+            interface = tested.contract.interface
+            yield interface.name, interface, partial(_tested, program, [tested], list(callees))
+            callees.append(Family.of(tested.contract))
+    for export in api.exports(program.kernel):
+        yield export.name, signature(program, export), partial(_exported, program, export, callees)
 
 
 def _field_families(program: Program) -> list[Family]:
@@ -74,19 +82,17 @@ def _formulas(program: Program) -> list[Formula]:
 
 
 def _check_api(program: Program) -> None:
-    kernel, defined = program.kernel, program.definitions()
-    api = kernel.choices.api or ()
-    for symbol in (program.symbol(name) for part in api for name in _EXPORTS[part]):
+    kernel, defined, exports = program.kernel, program.definitions(), api.exports(program.kernel)
+    names = [*api.FIELD * ("field" in kernel.api), *(export.name for export in exports)]
+    for symbol in map(program.symbol, names):
         is_exported = symbol in defined and defined[symbol][1]
         if not is_exported or symbol not in program.unit.declared_in_header:
             raise UnreadableError(f"{symbol} is missing, or is not exported", program.header)
-    sizes = {"FE_BYTES": kernel.field.element_bytes}
-    if kernel.curve and "point" in api:
-        sizes["SCALAR_BYTES"] = kernel.curve.scalar_bytes
-        sizes["POINT_BYTES"] = 1 + 2 * kernel.field.element_bytes
+    sizes = api.sizes(kernel.curve) if kernel.curve else {"FE": kernel.field.element_bytes}
+    needed = {"FE", *(size for e in exports for _, size in (*e.outputs, *e.inputs))}
     for name, size in sizes.items():
-        macro = program.symbol(name).upper()
-        if (value := program.unit.macro(macro)) != size:
+        macro = program.symbol(f"{name}_BYTES").upper()
+        if (value := program.unit.macro(macro)) != size and (value or name in needed):
             notes = (f"expected {macro} = {size}", f"actual   {macro} = {value}")
             raise ProofFailedError(Diagnostic(f"{macro} is wrong", program.header, notes=notes))
 
@@ -136,12 +142,26 @@ def _formula(
     return FunctionReport(ledger.function, status, formula.statement, evidence)
 
 
-def _examples(
-    program: Program, curve: Curve, contract: Contract, callees: Sequence[Family], ledger: Ledger
+def _tested(
+    program: Program, cases: Sequence[Tested], callees: Sequence[Family], ledger: Ledger
 ) -> FunctionReport:
-    count = try_examples(Call(program, contract, callees, ledger), curve)
-    evidence = (
-        f"its field functions and point formulas have their own entries; its loops and checks are "
-        f"not proved, and agree with the reference on {count} edge and random inputs"
+    call = Call(program, cases[0].contract, callees, ledger)
+    return _only_tested(ledger, call.contract.statement, sum(case.run(call) for case in cases))
+
+
+def _exported(
+    program: Program, export: api.Export, callees: Sequence[Family], ledger: Ledger
+) -> FunctionReport:
+    if program.unit.functions[ledger.function].body is None:
+        raise UnreadableError(f"{ledger.function} must be written in C")
+    return _only_tested(
+        ledger, export.statement, Trial(program, export, callees, ledger).try_examples()
     )
-    return FunctionReport(ledger.function, Status.TESTED, contract.statement, evidence)
+
+
+def _only_tested(ledger: Ledger, statement: str, count: int) -> FunctionReport:
+    evidence = (
+        f"the arithmetic that it calls has its own entries; its loops and checks are not proved, "
+        f"and agree with the reference on {count} edge and random input{'s' * (count != 1)}"
+    )
+    return FunctionReport(ledger.function, Status.TESTED, statement, evidence)

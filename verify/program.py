@@ -81,6 +81,7 @@ class Program:
         self.element = self._element_type()
         (self.word,) = integers_in(self.element)
         self.field = field_of(kernel.field, 8 * self.element.size // kernel.field.degree)
+        self._step_limit = _FEWEST_STEPS + _STEPS_PER_BIT_PRODUCT * self.field.bits**2
         self.assembly: AssemblyProgram[Any] | None = None
         if kernel.target.isa and kernel.choices.language != "c":
             self.assembly = _READERS[kernel.target.isa](assembly, kernel.target)
@@ -105,9 +106,10 @@ class Program:
         is_offered = symbol in self.unit.declared_in_header
         return declared is not None and declared.body is None and not is_offered
 
-    def check_declaration(self, interface: Interface) -> None:
-        declared = self.unit.functions.get(self.symbol(interface.name))
-        if declared and declared.signature != self._signature(interface):
+    def check_declaration(self, name: str, expected: Interface | Signature) -> None:
+        declared = self.unit.functions.get(self.symbol(name))
+        signature = expected if isinstance(expected, Signature) else self._signature(expected)
+        if declared and declared.signature != signature:
             raise UnreadableError(f"{declared.name} is declared with other types", declared.place)
 
     def call(
@@ -120,11 +122,11 @@ class Program:
     ) -> Outcome:
         """Call a function. The inputs named in `aliased` are the same object as its output."""
         regions = self._regions(interface, aliased)
-        run.step_limit = _FEWEST_STEPS + _STEPS_PER_BIT_PRODUCT * self.field.bits**2
+        run.step_limit = self._step_limit
         for parameter in interface.inputs:
             if region := regions.get(parameter.name):
                 value = terms.resize(inputs[parameter.name], 8 * self.size(parameter))
-                region.store(0, _in_memory_order(parameter, value))
+                region.store(0, in_memory_order(parameter, value))
                 region.writable = parameter.is_output or parameter.name in aliased
                 if not region.writable and interface.outputs and interface.allows_aliasing:
                     region.rival = regions[interface.outputs[0].name]
@@ -134,7 +136,7 @@ class Program:
         try:
             result = self._enter(run, interface, arguments, summaries)
             outputs = {
-                p.name: _in_memory_order(p, regions[p.name].load(0, self.size(p)))
+                p.name: in_memory_order(p, regions[p.name].load(0, self.size(p)))
                 for p in interface.outputs
             }
         except CodeError as error:
@@ -173,8 +175,8 @@ class Program:
             return self.assembly.enter(run, name, arguments)
         return self.machine(run, summaries).enter(self.unit.functions[name], arguments)
 
-    def machine(self, run: Run, summaries: Mapping[str, Summary]) -> CMachine:
-        run.step_limit = _FEWEST_STEPS + _STEPS_PER_BIT_PRODUCT * self.field.bits**2
+    def machine(self, run: Run, summaries: Mapping[str, Summary], patience: int = 1) -> CMachine:
+        run.step_limit = patience * self._step_limit
         hooks = {self.symbol(name): hook for name, hook in callers_functions(self.kernel).items()}
         return CMachine(self.unit, run, {**hooks, **summaries}, self.assembly)
 
@@ -205,6 +207,8 @@ class Program:
             if not isinstance(residue, StructType) or [*residue.members.values()] != [(0, words)]:
                 raise UnreadableError(f"{self.symbol('sc')} is not {words.length} words")
             return PointerType(residue)
+        if parameter.kind is Kind.SIZE:
+            return self.unit.size_type
         plain = self.word if parameter.kind in (Kind.ROW, Kind.WORD) else BYTE
         if parameter.kind is Kind.ELEMENT:
             return PointerType(self.element)
@@ -232,7 +236,7 @@ def _element_words(field: FiniteField, word: int) -> int:
     return field.degree * -(-field.prime.bit_length() // word)
 
 
-def _in_memory_order(parameter: Parameter, value: Term) -> Term:
+def in_memory_order(parameter: Parameter, value: Term) -> Term:
     if parameter.kind is not Kind.BYTES:
         return value
     return terms.concat(terms.extract(value, low, 8) for low in range(value.width - 8, -8, -8))

@@ -1,61 +1,122 @@
-"""Functions with long loops against the reference, on chosen inputs. This is no proof."""
+"""Routines with long loops against the reference, on chosen inputs. This is no proof.
 
+Once they are tested here, the reference stands in for them in the tests of their callers.
+"""
+
+import hashlib
 import random
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
-from itertools import islice
 
 from curvesmith.model import Curve
 from curvesmith.verify.interface import RESULT, Interface, Kind, Parameter, Returns
-from curvesmith.verify.proofs.contracts import Contract, Method
+from curvesmith.verify.program import Program
+from curvesmith.verify.proofs.contracts import Contract, Method, element
 from curvesmith.verify.proofs.replay import Call
-from curvesmith.verify.reference import Field, Group, OptimalField, Point
+from curvesmith.verify.reference import Field, Group, Point
 from curvesmith.verify.symbolic import terms
 from curvesmith.verify.symbolic.terms import Term
 
-_POINTS_TRIED = 12
 _INVERSES_TRIED = 6
+_HASHED_LENGTHS = (55, 56, 129)  # around the room for the padding
 
 
-def point_contracts(curve: Curve) -> list[Contract]:
-    group = Group(curve)
-    size = 1 + 2 * curve.field.element_bytes
-    out = Parameter("out", Kind.BYTES, 8 * size, is_input=False, is_output=True)
-    k, point = (
-        Parameter("k", Kind.BYTES, 8 * curve.scalar_bytes),
-        Parameter("point", Kind.BYTES, 8 * size),
-    )
+@dataclass(frozen=True)
+class Tested:
+    contract: Contract
+    examples: Sequence[Mapping[str, int]]
+    aliased: tuple[str, ...] = ()  # the inputs that share the output's memory in the last example
 
-    @cache
-    def decode(encoded: int) -> Point:
-        return group.decode(encoded.to_bytes(size))
+    def run(self, call: Call) -> int:
+        """Returns how many were tried."""
+        call = replace(call, contract=self.contract)
+        call.replay(self.examples[:-1])
+        replace(call, aliased=self.aliased).replay(self.examples[-1:])
+        return len(self.examples)
 
-    def multiple(k: Term, p: Point) -> dict[str, Term]:
-        valid = p is not None and 0 < k.ones < curve.order
-        product = _encoded(group, group.multiply(k.ones, p)) if valid else 0
-        return {"out": terms.const(product, 8 * size), RESULT: terms.const(not valid, 1)}
 
+def multiplications(program: Program, curve: Curve) -> list[Tested]:
+    """Each may call those before it."""
+    field, n, generator = program.field, curve.order, random.Random(0)
+    group = Group(curve, field)
+    multiply = cache(group.multiply)
+    size = 8 + 16 * field.element_bytes
+    out = Parameter("out", Kind.BYTES, size, is_input=False, is_output=True)
+    k, u1, u2 = (Parameter(name, Kind.BYTES, 8 * curve.scalar_bytes) for name in ("k", "u1", "u2"))
+    x, y, qx, qy = (element(field, name) for name in ("x", "y", "qx", "qy"))
+    x_out, y_out = (element(field, name, reads=False, writes=True) for name in "xy")
+
+    def coordinates(point: Point) -> dict[str, Term]:
+        return {
+            axis: terms.const(c, field.bits) for axis, c in zip("xy", point or (0, 0), strict=True)
+        }
+
+    def product(k: Term, x: Term, y: Term) -> dict[str, Term]:
+        encoded = group.encode(multiply(k.ones, (x.ones, y.ones)))
+        return {"out": terms.const(int.from_bytes(encoded), size)}
+
+    def joint(u1: Term, u2: Term, qx: Term, qy: Term) -> dict[str, Term]:
+        parts = multiply(u1.ones, group.generator), multiply(u2.ones, (qx.ones, qy.ones))
+        total = group.add(*parts)
+        return {"x": coordinates(total)["x"], RESULT: terms.const(total is None, 8)}
+
+    point = multiply(generator.getrandbits(16) % (n - 1) + 1, group.generator)
+    assert point
+    scalars = [generator.randrange(1, n), 1, n - 1, n - 2]
     return [
-        Contract(
-            Interface("point_mul", (out, k, point), Returns.STATUS),
-            "out = k * point, or 0 with an error for an invalid scalar or point",
-            lambda k, point: multiple(k, decode(point.ones)),
-            Method.EXAMPLES,
+        Tested(
+            Contract(
+                Interface("scalar_multiply", (out, k, x, y)),
+                "out = k * point",
+                product,
+                Method.EXAMPLES,
+            ),
+            [{"k": scalar, "x": point[0], "y": point[1]} for scalar in scalars],
+            aliased=("k",),
         ),
-        Contract(
-            Interface("public_key", (out, k), Returns.STATUS),
-            "out = k * G, or 0 with an error for an invalid scalar",
-            lambda k: multiple(k, group.generator),
-            Method.EXAMPLES,
+        Tested(
+            Contract(
+                Interface("base_multiply", (x_out, y_out, k)),
+                "(x, y) = k * G",
+                lambda k: coordinates(multiply(k.ones, group.generator)),
+                Method.EXAMPLES,
+            ),
+            [{"k": scalar} for scalar in scalars],
         ),
-        Contract(
-            Interface("point_check", (point,), Returns.STATUS),
-            "exactly the points of order n are accepted",
-            lambda point: {RESULT: terms.const(decode(point.ones) is None, 1)},
-            Method.EXAMPLES,
+        Tested(
+            Contract(
+                Interface("joint_multiply", (x_out, u1, u2, qx, qy), Returns.NUMBER),
+                "x is that of u1 * G + u2 * Q",
+                joint,
+                Method.EXAMPLES,
+            ),
+            [
+                {"u1": first, "u2": second, "qx": point[0], "qy": point[1]}
+                for first, second in ((0, 1), (scalars[0], generator.randrange(1, n)))
+                if group.add(multiply(first, group.generator), multiply(second, point))
+            ],
         ),
     ]
+
+
+def hashes(program: Program) -> list[Tested]:
+    def of_length(length: int) -> Tested:
+        def meaning(data: Term, size: Term) -> dict[str, Term]:
+            digest = hashlib.sha256(data.ones.to_bytes(length)).digest()
+            return {"digest": terms.const(int.from_bytes(digest), 256)}
+
+        parameters = (
+            Parameter("digest", Kind.BYTES, 256, is_input=False, is_output=True),
+            Parameter("data", Kind.BYTES, 8 * length),
+            Parameter("size", Kind.SIZE, program.unit.size_type.bits, value=length),
+        )
+        statement = "digest is the SHA-256 of the data"
+        return Tested(
+            Contract(Interface("sha256", parameters), statement, meaning, Method.EXAMPLES), [{}]
+        )
+
+    return [*map(of_length, _HASHED_LENGTHS)]
 
 
 def try_inverses(call: Call) -> int:
@@ -74,66 +135,3 @@ def try_inverses(call: Call) -> int:
     call.replay({"a": a} for a in values)
     replace(call, aliased=("a",)).replay([{"a": drawn[0]}])
     return len(values) + 1
-
-
-def try_examples(call: Call, curve: Curve) -> int:
-    """Returns how many were tried."""
-    group, generator, n = Group(curve), random.Random(0), curve.order
-    good = _encoded(
-        group, group.multiply(generator.randrange(1, 1 << 16) % (n - 1) + 1, group.generator)
-    )
-    typical = {"k": generator.randrange(1, n), "point": good}
-    names = [p.name for p in call.contract.interface.inputs]
-    examples = [typical]
-    if "k" in names:
-        refused = (0, n, n + 1, terms.mask(8 * curve.scalar_bytes))
-        examples += [{**typical, "k": k} for k in ((1, n - 1) * ("point" in names) + refused)]
-    if "point" in names:
-        examples += [{**typical, "point": p} for p in _doubtful_points(group, good, generator)]
-    call.replay({name: example[name] for name in names} for example in examples)
-    aliased = names if call.contract.interface.outputs else []
-    for name, k in zip(aliased, (n - 2, 2), strict=False):
-        replace(call, aliased=(name,)).replay([{key: {**typical, "k": k}[key] for key in names}])
-    return len(examples) + len(aliased)
-
-
-def _encoded(group: Group, point: Point) -> int:
-    return int.from_bytes(group.encode(point))
-
-
-def _doubtful_points(group: Group, good: int, generator: random.Random) -> Iterator[int]:
-    field = group.field
-    bits = 8 * field.element_bytes
-    yield from (0, good ^ 1, good ^ 1 << bits, good ^ 2 << 2 * bits)
-    if isinstance(field, OptimalField):
-        yield from _unreduced(field, good)
-        yield from _outside_the_subgroup(group, generator)
-        return
-    if bits > field.degree:
-        yield from (good ^ field.polynomial, good ^ field.polynomial << bits)
-    order_two = group.lift(0)
-    yield _encoded(group, order_two)
-    yield _encoded(group, group.add(group.generator, order_two))
-    # Half of the point of order 2 has order 4, where the curve has one.
-    if order_two and (order_four := group.lift(field.sqrt(order_two[1]))):
-        yield _encoded(group, group.add(group.generator, order_four))
-    if group.curve.cofactor > 4:
-        lifted = (group.lift(generator.getrandbits(field.degree)) for _ in range(_POINTS_TRIED))
-        yield from (_encoded(group, point) for point in lifted if point)
-
-
-def _unreduced(field: OptimalField, good: int) -> Iterator[int]:
-    """The lowest coefficient of y and the highest of x, each raised by p or as far as it goes."""
-    width = 8 * field.coefficient_bytes
-    for low in (0, width * (2 * field.degree - 1)):
-        room = terms.mask(width) - (good >> low & terms.mask(width))
-        yield good + (min(field.prime, room) << low)
-
-
-def _outside_the_subgroup(group: Group, generator: random.Random) -> Iterator[int]:
-    field, curve = group.field, group.curve
-    xs = (field.element(generator.randrange(field.size)) for _ in range(_POINTS_TRIED))
-    for point in islice(filter(None, map(group.lift, xs)), 2 * (curve.cofactor > 1)):
-        yield _encoded(group, point)
-        if small := group.multiply(curve.order, point):
-            yield _encoded(group, small)

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import combinations
 
 from curvesmith.verify.interface import RESULT, Interface, Kind, Parameter, Returns
-from curvesmith.verify.program import Program
+from curvesmith.verify.program import Program, in_memory_order
 from curvesmith.verify.readers.c.machine import Summary
 from curvesmith.verify.reference import AnyField, OptimalField
 from curvesmith.verify.symbolic import terms
@@ -81,6 +81,12 @@ class Family:
     def interface(self) -> Interface:
         return next(iter(self.members.values())).interface
 
+    @property
+    def can_stand_in(self) -> bool:
+        """Bytes may overlap anything, and only what is run on examples is spared that question."""
+        is_tested = next(iter(self.members.values())).method is Method.EXAMPLES
+        return is_tested or all(p.kind is not Kind.BYTES for p in self.interface.parameters)
+
     def member(self, arguments: Sequence[Address | Term]) -> Contract:
         fixed = arguments[len(arguments) - len(next(iter(self.members))) :]
         setting = tuple(a.ones for a in fixed if isinstance(a, Term) and a.known is not None)
@@ -97,8 +103,7 @@ def summaries(program: Program, run: Run, families: Sequence[Family]) -> dict[st
     return {
         program.symbol(family.interface.name): partial(_apply, program, run, family)
         for family in families
-        if program.symbol(family.interface.name) in defined
-        and all(p.kind is not Kind.BYTES for p in family.interface.parameters)
+        if program.symbol(family.interface.name) in defined and family.can_stand_in
     }
 
 
@@ -119,6 +124,7 @@ def _apply(
     for p, argument in given:
         if p.is_input:
             value = argument.load(program.size(p)) if isinstance(argument, Address) else argument
+            value = in_memory_order(p, value)
             fault = f"`{p.name}` is out of range in a call to {interface.name}"
             if value.ones >> p.bits:
                 run.require(terms.is_zero(terms.shift_right(value, p.bits)), fault)
@@ -128,5 +134,5 @@ def _apply(
     outputs = contract.meaning(**inputs)
     for p, place in places.items():
         if p.is_output:
-            place.store(terms.resize(outputs[p.name], 8 * program.size(p)))
+            place.store(in_memory_order(p, terms.resize(outputs[p.name], 8 * program.size(p))))
     return outputs.get(RESULT)

@@ -9,6 +9,7 @@ from functools import cache
 from itertools import islice
 
 from curvesmith.model import Curve
+from curvesmith.verify.reference import embedding
 from curvesmith.verify.reference.binary import Field
 from curvesmith.verify.reference.group import Group, Point
 
@@ -22,6 +23,9 @@ class Protocols:
         self.field, self.order, self.scalar_bytes = group.field, curve.order, curve.scalar_bytes
         self.seed_bytes = curve.scalar_bytes + _SPARE_SEED_BYTES
         self._decode, self._multiply = cache(group.decode), cache(group.multiply)
+
+    def point_check(self, point: bytes) -> bool:
+        return self._decode(point) is not None
 
     def point_mul(self, k: bytes, point: bytes) -> bytes | None:
         return self._encode(self._multiple(k, self._decode(point)))
@@ -114,6 +118,12 @@ class Protocols:
             self._decode(two_points[half:]),
         )
         return self._encode(pad and hidden and self.group.add(hidden, self.group.negate(pad)))
+
+    def point_embed(self, message: bytes) -> bytes | None:
+        return self._encode(embedding.embed(self.group, message))
+
+    def point_extract(self, point: bytes) -> bytes | None:
+        return embedding.extract(self.group, self._decode(point))
 
     def _sign(self, x: int, y: int) -> int:
         field = self.field

@@ -42,8 +42,9 @@ class Run:
     def input(self, name: str, width: int) -> Term:
         if self.values is None:
             return terms.var(name + self.suffix, width)
-        drawn = random.Random(f"{self.seed} {name}").getrandbits(width)
-        return terms.const(self.values.setdefault(name, drawn), width)
+        if name not in self.values:
+            self.values[name] = random.Random(f"{self.seed} {name}").getrandbits(width)
+        return terms.const(self.values[name], width)
 
     def element(self, name: str, field: AnyField) -> Term:
         """An input that is an element. A coefficient that was given too large becomes p - 1."""

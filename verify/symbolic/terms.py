@@ -226,12 +226,16 @@ def resize(a: Term, width: int, signed: bool = False) -> Term:
 def shift_left(a: Term, count: int) -> Term:
     if count == 0 or count >= a.width:
         return const(0, a.width) if count else a
+    if a.op is Op.CONST:
+        return const(a.ones << count, a.width)
     return concat([const(0, count), extract(a, 0, a.width - count)])
 
 
 def shift_right(a: Term, count: int, signed: bool = False) -> Term:
     if count >= a.width and not signed:
         return const(0, a.width)
+    if a.op is Op.CONST and not signed:
+        return const(a.ones >> count, a.width)
     count = min(count, a.width - 1)
     return resize(extract(a, count, a.width - count), a.width, signed)
 

@@ -6,7 +6,7 @@ inside a larger expression may not write to memory that existed before it.
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from pycparser import c_ast
 
@@ -28,7 +28,7 @@ from curvesmith.verify.symbolic import terms
 from curvesmith.verify.symbolic.indices import Enumerator
 from curvesmith.verify.symbolic.memory import Address
 from curvesmith.verify.symbolic.run import Run
-from curvesmith.verify.symbolic.terms import Term
+from curvesmith.verify.symbolic.terms import Op, Term
 from curvesmith.verify.trouble import FaultError, UnreadableError
 
 
@@ -110,6 +110,8 @@ class Expressions(ABC):
 
     def follow(self, pointer: Pointer) -> Object:
         start, size = pointer.start, pointer.target.size
+        if pointer.index.op is Op.CONST and pointer.index.ones < pointer.length:
+            return Object(start + size * pointer.index.ones, pointer.target)
         choices = self._enumerator.enumerate(pointer.index)
         for index in choices.values:
             if not 0 <= index < pointer.length:
@@ -200,4 +202,4 @@ class Expressions(ABC):
 def _move(pointer: Pointer, distance: Integer, operator: str) -> Pointer:
     step = terms.resize(distance.term, INDEX_BITS, distance.type.signed)
     move = terms.add if operator == "+" else terms.sub
-    return replace(pointer, index=move(pointer.index, step))
+    return Pointer(pointer.start, pointer.length, pointer.target, move(pointer.index, step))

@@ -6,7 +6,7 @@ from functools import partial
 from curvesmith.verify.readers.c.types import Integer, IntegerType
 from curvesmith.verify.symbolic import terms
 from curvesmith.verify.symbolic.run import Run
-from curvesmith.verify.symbolic.terms import Term
+from curvesmith.verify.symbolic.terms import Op, Term
 from curvesmith.verify.trouble import FaultError, UnreadableError
 
 _LITERAL = re.compile(r"(0x[0-9a-f]{1,32}|[1-9][0-9]{0,31}|0)(u?)(l{0,2})(u?)")
@@ -41,7 +41,10 @@ class Integers:
 
     def balance(self, a: Integer, b: Integer) -> tuple[Term, Term, IntegerType]:
         """The usual arithmetic conversions."""
-        kind = max(self.int, a.type, b.type, key=lambda t: (t.bits, not t.signed))
+        kind = self.int
+        for other in (a.type, b.type):
+            if other.bits > kind.bits or (other.bits == kind.bits and not other.signed):
+                kind = other
         return a.to(kind).term, b.to(kind).term, kind
 
     def unary(self, operator: str, a: Integer) -> Integer:
@@ -78,6 +81,9 @@ class Integers:
 
     def _shift(self, left: bool, a: Integer, count: Integer) -> Integer:
         bits, signed = a.type.bits, a.type.signed
+        if not signed and count.term.op is Op.CONST and count.term.ones < bits:
+            move = terms.shift_left if left else terms.shift_right
+            return Integer(move(a.term, count.term.ones), a.type)
         in_range = terms.below(count.term, terms.const(bits, count.type.bits))
         self._run.require(in_range, f"a {bits}-bit value is shifted by {bits} or more")
 

@@ -20,7 +20,7 @@ from curvesmith.verify.readers.c.types import (
     Value,
     integers_in,
 )
-from curvesmith.verify.readers.c.unit import Function, Unit, is_constant
+from curvesmith.verify.readers.c.unit import Function, Unit, is_constant, walk
 from curvesmith.verify.symbolic import terms
 from curvesmith.verify.symbolic.memory import Address, Region, Window
 from curvesmith.verify.symbolic.run import Run
@@ -168,6 +168,8 @@ class CMachine(Expressions):
             raise UnreadableError("a `size_t`, whose width differs between hosts")
         if function.body is None:
             raise UnreadableError(f"{function.name} has no definition that can be used here")
+        if function.name in self.unit.idle:
+            return None
         if self._depth == _MAX_CALL_DEPTH:
             raise UnreadableError("calls nest too deeply")
         parameters: _Scope = {
@@ -180,6 +182,9 @@ class CMachine(Expressions):
         returned = self._returned if self._execute(function.body) is _Jump.RETURN else None
         self._scopes, self._addressed, self._depth = callers, addressed, self._depth - 1
         if result_type is None:
+            # With no mutable statics it can change nothing, and it does the same every time.
+            if not kinds and not any(isinstance(n, c_ast.FuncCall) for n in walk(function.body)):
+                self.unit.idle.add(function.name)
             return None
         if not isinstance(returned, Integer):
             raise FaultError(f"{function.name} ends without a result", function.place)
@@ -279,7 +284,7 @@ class CMachine(Expressions):
     def _assign(self, left: c_ast.Node, operator: str, right: c_ast.Node) -> None:
         # No call can change a scalar variable, so the order of the two sides cannot matter then.
         place = self.locate(left)
-        plain = isinstance(place, Variable)
+        plain = isinstance(place, Variable) or (not operator and _is_fixed(left))
         value = self._outermost(right) if plain else self.value(right)
         self._write(place, self.operate(operator, self.read(place), value) if operator else value)
 
@@ -347,6 +352,12 @@ class CMachine(Expressions):
         if [getattr(item, "value", None) for item in node.exprs] != ["0"]:
             for (offset, member), item in zip(members, node.exprs, strict=False):
                 self._initialise(Object(place.address + offset, member), item)
+
+
+def _is_fixed(node: c_ast.Node) -> bool:
+    """Whether it is `*p` or a name, which no call can make another place."""
+    is_followed = isinstance(node, c_ast.UnaryOp) and node.op == "*"
+    return isinstance(node.expr if is_followed else node, c_ast.ID)
 
 
 def _allocate(name: str, kind: ObjectType) -> Object:

@@ -60,6 +60,8 @@ class Integer:
     type: IntegerType
 
     def to(self, kind: IntegerType) -> "Integer":
+        if kind.bits == self.type.bits:
+            return self if kind.signed == self.type.signed else Integer(self.term, kind)
         return Integer(terms.resize(self.term, kind.bits, self.type.signed), kind)
 
 

@@ -58,15 +58,17 @@ class Unit:
         """Portable code may meet a `size_t` of any width. It is run with one of 64 bits."""
         self._sources = (header, code)
         self.int_bits, self.is_portable = int_bits, is_portable
+        self.size_type = IntegerType(64 if is_portable else int_bits, signed=False)
         unsigned = IntegerType(int_bits, signed=False)
         self.types: dict[str, Type] = {
             **_SIZED,
             **dict.fromkeys(("unsigned", "unsigned int"), unsigned),
             "unsigned char": _SIZED["uint8_t"],
-            "size_t": IntegerType(64 if is_portable else int_bits, signed=False),
+            "size_t": self.size_type,
             "int": IntegerType(int_bits, signed=True),
         }
         self.functions: dict[str, Function] = {}
+        self.idle: set[str] = set()  # the functions that have been run, and have no effect
         self.constants: dict[str, c_ast.Node] = {}
         self._declared: dict[c_ast.Node, Type] = {}
         preprocessed = preprocess(header, code, prefix)
