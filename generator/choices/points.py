@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from curvesmith.errors import Diagnostic, InputError
 from curvesmith.generator.algorithms.scalars.regular import widest_window
+from curvesmith.generator.algorithms.scalars.tau import is_koblitz
 from curvesmith.generator.options import needs_variable_time, place_of
 from curvesmith.keys import CHOICE_KEYS, Family, family_of
 from curvesmith.model import Algorithm, Curve, Kernel
@@ -44,9 +45,7 @@ def _scalar_methods(kernel: Kernel, curve: Curve) -> list[Algorithm]:
         return [asked]
     found = []
     for value in CHOICE_KEYS["scalar"].of(family_of(curve.field)).values:
-        if (asked and asked.name != value.name) or (
-            value.name == "tnaf" and not _is_koblitz(curve)
-        ):
+        if (asked and asked.name != value.name) or (value.name == "tnaf" and not is_koblitz(curve)):
             continue
         windows = [(p.name, n) for p in value.parameters for n in p.numbers or ()]
         found += [Algorithm(value.name, (w,)) for w in windows] or [Algorithm(value.name)]
@@ -72,7 +71,7 @@ def _check(kernel: Kernel, curve: Curve) -> None:
     if scalar is None:
         return
     place = place_of(kernel, "scalar")
-    if scalar.name == "tnaf" and not _is_koblitz(curve):
+    if scalar.name == "tnaf" and not is_koblitz(curve):
         message = f"`scalar = {scalar}` conflicts with `curve = {curve.name}`"
         cause = "it needs a Koblitz curve, whose a is 0 or 1 and whose b is 1"
         way_out = "choose `scalar = signed_window` or `ladder`, or a Koblitz curve such as k163"
@@ -91,7 +90,3 @@ def _check(kernel: Kernel, curve: Curve) -> None:
         elif _is_constant_time(Algorithm("signed_window"), curve):
             instead = f"`scalar = signed_window` or {instead}"
         raise needs_variable_time(kernel, "scalar", cause, instead)
-
-
-def _is_koblitz(curve: Curve) -> bool:
-    return curve.a in (0, 1) and curve.b == 1

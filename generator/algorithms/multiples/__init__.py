@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
 
-from curvesmith.generator.algorithms.multiples import comb, joint, separate, sums
-from curvesmith.generator.algorithms.multiples.comb_table import Comb, fetch
+from curvesmith.generator.algorithms.multiples import comb, fetching, joint, separate, sums
+from curvesmith.generator.algorithms.multiples.comb_table import Comb
 from curvesmith.generator.algorithms.oef import points as oef_points
 from curvesmith.generator.algorithms.points import SYSTEMS, group
 from curvesmith.generator.algorithms.points.layout import Layout
 from curvesmith.generator.algorithms.scalars.tables import Table
+from curvesmith.generator.algorithms.scalars.tau import is_koblitz
 from curvesmith.generator.ir.routines import Names, Routine
 from curvesmith.generator.ir.words import Function
 from curvesmith.generator.machine import Machine
@@ -26,6 +26,12 @@ class Option:
 
     teeth: int = 0  # of the comb, whose table has 2^(teeth - 1) points; 0 for no comb
     is_joint: bool = False  # whether verification has a loop of its own, with a table in RAM
+
+    def __str__(self) -> str:
+        if not self.teeth:
+            return "no table of G"
+        comb = f"a comb of {1 << self.teeth - 1} multiples of G"
+        return comb + ", and a loop of its own for verification" * self.is_joint
 
 
 PLAIN = Option()
@@ -52,28 +58,35 @@ def routines(
         return [*found, separate.base_multiply(names), separate.joint_multiply(layout)]
     shape, scans = Comb(layout.curve, option.teeth), not may_index_constants(kernel)
     found += group.routines(layout).values()
+    if not _reads_flash(kernel):
+        found.append(fetching.from_array(names, shape, machine, _holds_slopes(kernel)))
     is_constant_time = kernel.choices.timing != "variable"
     found += comb.routines(
         layout, shape, is_constant_time, scans, oef_points.has_whole_table(kernel)
     )
     if not option.is_joint or _own_method_is_faster(kernel):
         return [*found, separate.joint_multiply(layout)]
-    if layout.is_binary and layout.curve.a in (0, 1) and layout.curve.b == 1:
+    if is_koblitz(layout.curve):
         return [*found, *joint.by_frobenius(layout)]
     table_of = Table.of if layout.is_binary else oef_points.table_for(kernel)
     return [*found, *joint.sharing_doublings(layout, shape, table_of, scans)]
 
 
 def kernels(kernel: Kernel, machine: Machine, option: Option = PLAIN) -> Mapping[str, Function]:
-    """The function that reads the comb's table. Its entries depend on `coordinates`."""
-    if not option.teeth:
+    """The comb's table depends on `coordinates`."""
+    if not option.teeth or not _reads_flash(kernel):
         return {}
     assert kernel.curve is not None
-    holds_slopes = kernel.choices.coordinates == Algorithm("lambda")
-    return {"comb_fetch": _fetch(Comb(kernel.curve, option.teeth), machine, holds_slopes)}
+    shape = Comb(kernel.curve, option.teeth)
+    return {"comb_fetch": fetching.from_flash(shape, machine, _holds_slopes(kernel))}
 
 
-_fetch = cache(fetch)
+def _reads_flash(kernel: Kernel) -> bool:
+    return kernel.target.isa == "avr" and kernel.choices.language == "asm"
+
+
+def _holds_slopes(kernel: Kernel) -> bool:
+    return kernel.choices.coordinates == Algorithm("lambda")
 
 
 def _own_method_is_faster(kernel: Kernel) -> bool:
@@ -82,7 +95,7 @@ def _own_method_is_faster(kernel: Kernel) -> bool:
     assert curve is not None
     if choices.scalar is None or not isinstance(curve.field, BinaryField):
         return False
-    if curve.a in (0, 1) and curve.b == 1:
+    if is_koblitz(curve):
         return choices.scalar.name == "tnaf"
     return (choices.scalar, choices.coordinates) == (Algorithm("ladder"), Algorithm("lopez_dahab"))
 

@@ -6,11 +6,16 @@ from itertools import product
 from math import ceil, sqrt
 
 from curvesmith.generator.algorithms.scalars.digits import Recipe
+from curvesmith.model import BinaryField, Curve
 
 Number = tuple[int, int]  # r0 + r1 tau
 
 # Every digit is among these, and so is every short remainder.
 _SMALL: list[Number] = list(product(range(-9, 10), range(-9, 10)))
+
+
+def is_koblitz(curve: Curve) -> bool:
+    return isinstance(curve.field, BinaryField) and curve.a in (0, 1) and curve.b == 1
 
 
 @dataclass(frozen=True)
