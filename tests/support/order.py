@@ -16,8 +16,11 @@ NAMES = Names("ec")
 
 
 @cache
-def probes(spec, target, *settings, n=None, cofactor=None):
-    """The field of a shipped curve, with that curve's order and cofactor or with others."""
+def probes(spec, target, *settings, n=None, cofactor=None, exported=True):
+    """The field of a shipped curve, with that curve's order and cofactor or with others.
+
+    The verifier would hold exported probes to the meanings of their names.
+    """
     kernel = load_kernel(spec, target=target, settings=("api=field", *settings))
     space = Space(kernel, NAMES)
     kernel, design = budget.choose(space.kernel, search.shortlist(space))
@@ -31,6 +34,8 @@ def probes(spec, target, *settings, n=None, cofactor=None):
         {**design.program.functions, **order.kernels(kernel, machine)},
         {**design.program.routines, **routines},
     )
+    if not exported:
+        program = replace(program, exported=design.program.exported)
     files = emit.emit(kernel, NAMES, space.backend, replace(design, program=program))
     sizes = {"SCALAR": curve.scalar_bytes, "SEED": curve.scalar_bytes + 16}
     lines = "".join(f"#define EC_{name}_BYTES {size}\n" for name, size in sizes.items())

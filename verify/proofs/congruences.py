@@ -21,7 +21,7 @@ def prove_congruence(
     translation = Translation()
     value, due = translation.values([got, wanted], translation.elements(run.elements))
     least, most = translation.system.interval(due)
-    if not translation.prover.within(value, (most - ring.prime + 1, least + ring.prime - 1)):
+    if not translation.is_within(value, (most - ring.prime + 1, least + ring.prime - 1)):
         doubt = "reduced"
     elif not translation.prover.is_multiple(plus(value, due, -1), ring.prime):
         doubt = "congruent to its formula"

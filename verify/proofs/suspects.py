@@ -6,6 +6,7 @@ Nothing here is trusted: each input is only a candidate, and is run before anyon
 
 import random
 from collections.abc import Callable, Iterator, Mapping
+from math import gcd
 
 from curvesmith.verify.reference import OptimalField
 from curvesmith.verify.symbolic import terms
@@ -30,7 +31,7 @@ def suspects(
     for trial in range(min(_MOST_TRIALS, _MOST_OPERATIONS // len(order))):
         values = {name: generator.getrandbits(width) for name, width in others.items()}
         values |= {name: _extreme(own, notable, generator) for name, own in inputs.items()}
-        if trial % 3 == 0:
+        if inputs and trial % 3 == 0:
             small = generator.getrandbits(generator.randrange(field.prime.bit_length()))
             _aim(field, inputs, values, wanted, generator.choice((*notable, small)), generator)
         if got(values) != wanted(values):
@@ -83,4 +84,4 @@ def _aim(
     # The result is at most quadratic in it, and is taken to be linear.
     start = result(0)
     slope = (result(1) - start) % p
-    result((target - start) * pow(slope, -1, p) if slope else generator.randrange(p))
+    result((target - start) * pow(slope, -1, p) if gcd(slope, p) == 1 else generator.randrange(p))

@@ -19,7 +19,7 @@ def routines(kernel: Kernel, names: Names, machine: Machine) -> list[Routine]:
     curve, layout = kernel.curve, _layout(kernel, machine)
     assert curve
     found = [
-        powers.multiply(names, layout),
+        *([] if layout.is_straight else [powers.multiply(names, layout)]),
         powers.invert(names, layout),
         *conversions.routines(names, curve, layout),
         scalars.from_seed(names, curve, layout),
@@ -46,5 +46,6 @@ def _layout(kernel: Kernel, machine: Machine) -> Layout:
 
 
 def _kernels(layout: Layout) -> Mapping[str, Function]:
-    built = (build(layout) for build in (arithmetic.step, arithmetic.add, arithmetic.shift_in))
+    product = arithmetic.multiply if layout.is_straight else arithmetic.step
+    built = (build(layout) for build in (product, arithmetic.add, arithmetic.shift_in))
     return {function.name: function for function in built}

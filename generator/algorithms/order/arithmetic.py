@@ -3,16 +3,12 @@
 from curvesmith.generator.algorithms.order.layout import TYPE, Layout
 from curvesmith.generator.algorithms.order.limbs import Limbs
 from curvesmith.generator.ir.numbers import ZERO, Carry, Number
-from curvesmith.generator.ir.words import Function, Index
+from curvesmith.generator.ir.words import Array, Function, Index
 
-# Up to this many bytes, a step on AVR is written out: it skips the zero bytes of n, and takes
-# about 60 bytes of code for each of the others.
-_LONGEST_WRITTEN_OUT = 24
+PRODUCT = "r = a * b / R mod n, which is the product of the two residues"
 
 
 def step(layout: Layout) -> Function:
-    """One row of Montgomery's product."""
-    n, machine, radix = layout.order, layout.machine, 1 << layout.limb
     code = layout.builder(
         layout.step,
         f"t = (t + a * digit) / 2^{layout.limb} mod n",
@@ -20,12 +16,35 @@ def step(layout: Layout) -> Function:
     )
     t = code.element("t", layout.bits, writable=True, struct=TYPE)
     a = code.element("a", layout.bits, struct=TYPE)
-    is_straight = machine.word == 8 and machine.may_multiply and not machine.is_compiled
-    is_straight &= layout.words <= _LONGEST_WRITTEN_OUT
-    limbs = Limbs(code, n, layout.bits, layout.limb, rolled=not is_straight)
+    limbs = Limbs(code, layout.order, layout.bits, layout.limb, rolled=True)
+    digit = limbs.load(code.pointer("digit", layout.limb), 0)
+    limbs.reduce(t, _row(limbs, layout.order, t, ZERO, a, digit))
+    return code.function
+
+
+def multiply(layout: Layout) -> Function:
+    """For `Layout.is_straight`: one reduction serves all the rows."""
+    method = "Montgomery's method: each row adds m n to clear the lowest limb, and leaves t < 2n."
+    code, n = layout.builder("sc_mul", PRODUCT, method), layout.order
+    r = code.element("r", layout.bits, writable=True, struct=TYPE)
+    a, b = (code.element(name, layout.bits, struct=TYPE) for name in "ab")
+    limbs, t = Limbs(code, n, layout.bits, layout.limb, rolled=False), code.local("t", layout.words)
     numbers = limbs.numbers
-    digit = numbers.named(limbs.load_any(code.pointer("digit", layout.limb), 0), "d")
+    numbers.store(t, 0, ZERO, layout.words)
+    top = Carry("top", ZERO, 2 * n >> layout.bits)
+    for i in numbers.loop(limbs.count, top):
+        top.value = _row(limbs, n, t, top.value, a, limbs.load(b, i))
+    low = numbers.load(t, 0, min(2 * n, 1 << layout.bits) - 1)
+    whole = Number(low.words + top.value.words, 2 * n - 1)
+    numbers.store(r, 0, numbers.reduce_once(whole, n), layout.words)
+    return code.function
+
+
+def _row(limbs: Limbs, n: int, t: Array, top: Number, a: Array, digit: Number) -> Number:
+    """t = (t + a * digit + m n) / 2^limb, which stays below 2n. `top` is what t has no room for."""
+    numbers = limbs.numbers
     product, multiple = Carry("carry", ZERO, limbs.most), Carry("carry_m", ZERO, limbs.most)
+    numbers.named(digit, "d")
 
     def add_product(i: Index) -> Number:
         so_far = numbers.add(limbs.load(t, i), product.value)
@@ -35,24 +54,17 @@ def step(layout: Layout) -> Function:
         so_far = numbers.add(limb, multiple.value)
         return limbs.carry_on(numbers.multiply_add(so_far, m, limbs.modulus(i)), multiple)
 
-    lowest, inverse = add_product(0), numbers.constant(pow(-n, -1, radix))
-    m = numbers.split(numbers.multiply_add(ZERO, lowest, inverse), layout.limb)[0]
+    lowest, inverse = add_product(0), numbers.constant(pow(-n, -1, 1 << limbs.bits))
+    m = numbers.split(numbers.multiply_add(ZERO, lowest, inverse), limbs.bits)[0]
     numbers.named(m, "m")
     add_multiple(0, lowest)
     for i in limbs.each(product, multiple, start=1):
         limbs.store(t, i - 1, add_multiple(i, add_product(i)))
-    top = numbers.bounded(
-        numbers.add(product.value, multiple.value), 2 * n - 1 >> layout.bits - layout.limb
-    )
-    last, top = numbers.split(top, layout.limb)
+    rest = numbers.add(numbers.add(product.value, multiple.value), top)
+    rest = numbers.bounded(rest, 2 * n - 1 >> limbs.bits * (limbs.count - 1))
+    last, top = numbers.split(numbers.named(rest, "sum"), limbs.bits)
     limbs.store(t, limbs.count - 1, last)
-    if is_straight:
-        low = numbers.load(t, 0, min(2 * n, 1 << layout.bits) - 1)
-        whole = Number(low.words + top.words, 2 * n - 1)
-        numbers.store(t, 0, numbers.reduce_once(whole, n), layout.words)
-    else:
-        limbs.reduce(t, top)
-    return code.function
+    return top
 
 
 def add(layout: Layout) -> Function:

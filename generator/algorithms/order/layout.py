@@ -10,6 +10,7 @@ from curvesmith.model import Curve, ExtensionField
 
 TYPE = "sc"
 _WIDEST_WORD = 32  # C99 has no type for the product of two wider ones
+_LONGEST_STRAIGHT = 24  # bytes; each takes up to 90 bytes of code
 _BYTE_MACHINE_LIMB = 24  # two limbs, two carries and two factors of this size fill AVR's registers
 
 
@@ -49,6 +50,13 @@ class Layout:
     @property
     def word_type(self) -> str:
         return f"uint{self.machine.word}_t"
+
+    @property
+    def is_straight(self) -> bool:
+        """Whether a row of the product is written out, and so skips the zero bytes of n."""
+        machine = self.machine
+        is_avr = machine.word == 8 and not machine.is_compiled
+        return is_avr and machine.may_multiply and self.words <= _LONGEST_STRAIGHT
 
     @property
     def step(self) -> str:

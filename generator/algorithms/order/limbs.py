@@ -29,18 +29,13 @@ class Limbs:
         return (i + start for i in turns)
 
     def load(self, array: Array, i: Index) -> Number:
-        """A residue's top limb is no greater than that of the modulus, which may make it 0."""
-        limit = min(self.most, self._modulus >> self.bits * i) if isinstance(i, int) else self.most
-        return self.numbers.load(array, i * self._words, limit) if limit else ZERO
-
-    def load_any(self, array: Array, i: Index) -> Number:
         return self.numbers.load(array, i * self._words, self.most)
 
     def modulus(self, i: Index) -> Number:
         if isinstance(i, int):
             return self.numbers.constant(self._modulus >> self.bits * i & self.most)
         assert self._stored
-        return self.load_any(self._stored, i)
+        return self.load(self._stored, i)
 
     def carry_on(self, total: Number, carry: Carry) -> Number:
         """The low limb of the total. The rest becomes the carry."""
@@ -62,7 +57,7 @@ class Limbs:
                 if isinstance(i, int)
                 else numbers.subtract(numbers.constant(self.most), limb)
             )
-            total = numbers.add(numbers.add(self.load_any(r, i), complement), carry.value)
+            total = numbers.add(numbers.add(self.load(r, i), complement), carry.value)
             self.store(r, i, self.carry_on(total, carry))
 
         code.note("add it back if that did not carry out")
@@ -71,7 +66,7 @@ class Limbs:
         for i in self.each(carry):
             limb = self.modulus(i)
             masked = Number(tuple(code.and_(word, mask) for word in limb.words), limb.limit)
-            total = numbers.add(numbers.add(self.load_any(r, i), masked), carry.value)
+            total = numbers.add(numbers.add(self.load(r, i), masked), carry.value)
             self.store(r, i, self.carry_on(total, carry))
 
     def _unless(self, bit: Number) -> Operand:

@@ -2,6 +2,7 @@
 
 import re
 
+from curvesmith.generator.algorithms.order.arithmetic import PRODUCT
 from curvesmith.generator.algorithms.order.layout import Layout, operand, output
 from curvesmith.generator.ir.routines import (
     Assign,
@@ -33,7 +34,7 @@ def multiply(names: Names, layout: Layout) -> Routine:
     ]
     return Routine(
         "sc_mul",
-        "r = a * b / R mod n, which is the product of the two residues",
+        PRODUCT,
         (output(names, "r"), operand(names, "a"), operand(names, "b")),
         body,
         method="b need not be below n. r may alias a or b.",

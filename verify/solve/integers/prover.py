@@ -96,6 +96,31 @@ class Prover:
                 if least < high and self.at_most(variable(source), least):
                     self._system.narrow(source, (low, least))
 
+    def give_up(self, number: int) -> None:
+        """Saves `fix` the search, for a variable that is surely not a constant."""
+        self._tried.add(number)
+
+    def within_by_cases(self, polynomial: Polynomial, bounds: Range, flag: int) -> bool:
+        """For a sum under a mask, whose carry out is dropped in several parts."""
+        system, cases = self._system, [(flag, value) for value in self._system.ranges[flag]]
+        if carry := self._dropped_since(polynomial, flag):
+            found = [[c for c in (0, 1) if self.within(carry, (c, c), case)] for case in cases]
+            if all(found):
+                carried = system.either(flag, *(constant(values[0]) for values in found))
+                self.equations[max(carry)[0]] = plus(carry, carried, -1)
+        return all(self.within(polynomial, bounds, case) for case in cases)
+
+    def _dropped_since(self, polynomial: Polynomial, number: int) -> Polynomial:
+        """The sum of the later quotients that the polynomial lacks. It is only a guess."""
+        state, origins = Elimination(self._system, polynomial), self._system.origins
+        for split in state.splits():
+            if split.quotient > number:
+                state.eliminate(split.remainder, split.equation)
+                if split.quotient in self.equations:
+                    state.eliminate(split.quotient, self.equations[split.quotient])
+        later = [m for m in state.left if len(m) == 1 and m[0] > number and origins[m[0]]]
+        return dict.fromkeys(later, 1)
+
     def _fix_remainder(self, split: Split) -> bool:
         """Montgomery's reduction drops words that it has made zero."""
         number = split.remainder
@@ -108,11 +133,22 @@ class Prover:
                 self.equations[number] = zero
         return number in self.equations
 
+    def _parts_of(self, flag: int) -> dict[int, Polynomial]:
+        """If the flag is all of a sum of carries, that equation, to eliminate the last of them."""
+        split = self._system.origins[flag]
+        if not split or any(len(monomial) > 1 for monomial in split.whole):
+            return {}
+        other, weight = (split.quotient, split.size) if flag == split.remainder else (split.remainder, 1)
+        if other not in self.equations:
+            return {}
+        return {max(split.whole)[0]: plus(split.equation, self.equations[other], weight)}
+
     def _bound(self, goal: Polynomial, case: Case, since: Split | None = None) -> Elimination:
         """A quotient is its whole, less the remainder, over 2^bits: so carries cancel in pairs."""
         state, known = Elimination(self._system, goal), self.equations
         if case:
             known = known | {case[0]: plus(variable(case[0]), constant(-case[1]))}
+            known = self._parts_of(case[0]) | known
 
         def substitute(number: int) -> None:
             state.eliminate(number, known[number])

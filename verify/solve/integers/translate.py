@@ -17,7 +17,7 @@ from curvesmith.verify.solve.integers.polynomials import (
     variables,
 )
 from curvesmith.verify.solve.integers.prover import Prover
-from curvesmith.verify.solve.integers.system import System
+from curvesmith.verify.solve.integers.system import Range, System
 from curvesmith.verify.solve.integers.truncation import Truncations
 from curvesmith.verify.symbolic.terms import Op, Term, mask, postorder, shared
 
@@ -67,6 +67,13 @@ class Translation:
         values = [self._value(root) for root in roots]
         self._truncations.settle()
         return values
+
+    def is_within(self, value: Polynomial, bounds: Range) -> bool:
+        """If need be, for each value of the last mask in turn."""
+        masks = self._truncations.masks
+        return self.prover.within(value, bounds) or (
+            bool(masks) and self.prover.within_by_cases(value, bounds, max(masks))
+        )
 
     def _take_apart(self, term: Term, cuts: Sequence[int]) -> None:
         rest, digits = self._forms[term], {}

@@ -68,6 +68,7 @@ class Truncations:
         self._lemmas.within(whole, bounds)
         split = self._system.split(whole, modulus, bounds)
         self.used |= {*variables(whole), split.quotient}
+        self._prover.give_up(split.quotient)
         return variable(split.remainder)
 
     def mask_in(self, polynomial: Polynomial) -> int | None:
