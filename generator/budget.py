@@ -54,6 +54,20 @@ def choose(kernel: Kernel, designs: Sequence[Design]) -> tuple[Kernel, Design]:
     return replace(kernel, choices=chosen), best
 
 
+def warnings(kernel: Kernel, design: Design) -> tuple[Diagnostic, ...]:
+    """Of the default budgets that had to grow. The design is then the smallest, and slow."""
+    return tuple(
+        Diagnostic(
+            f"the code needs more than the default `{budget.key} = {budget.default}`",
+            place_of(kernel, "api", "target"),
+            f"the smallest design was taken, which needs {budget.need(design)} bytes",
+            f"for a faster one, export less with `api`, or set a larger `{budget.key}`",
+        )
+        for budget in _budgets(kernel)
+        if budget.asked is None and budget.default and budget.need(design) > budget.default
+    )
+
+
 def _budgets(kernel: Kernel) -> tuple[_Budget, _Budget]:
     choices, target = kernel.choices, kernel.target
     return (

@@ -21,7 +21,7 @@ class Generated:
     asm_flash: int  # exact
     cycles: int  # by the model: of point_mul; without it, of one fe_mul and one fe_sqr
     operations: Counts | None  # expected of point_mul, if there is one
-    warnings: tuple[Diagnostic, ...] = ()  # of the opcodes and keys that are of no use
+    warnings: tuple[Diagnostic, ...] = ()  # of useless opcodes and keys, and of grown budgets
 
 
 def generate(kernel: Kernel, prefix: str) -> Generated:
@@ -32,9 +32,8 @@ def generate(kernel: Kernel, prefix: str) -> Generated:
     files, size = emit.emit(kernel, space.names, space.backend, design), design.footprint
     method, cycles = design.plan.method, round(design.speed.cycles)
     operations = counts_of(space.point_mul(method)) if method else None
-    warnings = options.warnings(kernel) + usage.warnings(
-        kernel, design.program, space.backend.machine
-    )
+    warnings = options.warnings(kernel) + budget.warnings(space.kernel, design)
+    warnings += usage.warnings(kernel, design.program, space.backend.machine)
     return Generated(
         kernel, files, size.flash, size.ram, size.asm_flash, cycles, operations, warnings
     )

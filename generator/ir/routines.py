@@ -72,6 +72,11 @@ def invoke(callee: str, *arguments: str | int, turns: float = 0.0) -> Invoke:
     return Invoke(callee, arguments, turns)
 
 
+def apart(callee: str, *arguments: str | int) -> Invoke:
+    """A call that keeps a frame of its own."""
+    return Invoke(callee, arguments, is_opaque=True)
+
+
 @dataclass(frozen=True)
 class Assign:
     """With a type, it also declares its target."""

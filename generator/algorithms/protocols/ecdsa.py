@@ -1,4 +1,8 @@
-"""ECDSA, as in FIPS 186-5, with the caller's nonce or with those of RFC 6979."""
+"""ECDSA, as in FIPS 186-5, with the caller's nonce or with those of RFC 6979.
+
+The arithmetic modulo n is called apart, so that its variables are off the stack while a point is
+multiplied.
+"""
 
 from curvesmith.generator.algorithms import order
 from curvesmith.generator.algorithms.protocols import nonces, sizes
@@ -11,13 +15,13 @@ from curvesmith.generator.ir.routines import (
     Comment,
     For,
     If,
-    Invoke,
     Local,
     Names,
     Parameter,
     Return,
     Routine,
     Statement,
+    apart,
     invoke,
 )
 from curvesmith.generator.machine import Machine
@@ -25,12 +29,14 @@ from curvesmith.model import Kernel
 
 # Half of the candidates are in range, at the least. On a curve of a few points, none may work.
 MOST_NONCES = 256
+_ATTEMPT = ("sig", "k", "digest", "len", "nonce")
 
 
 def routines(kernel: Kernel, names: Names, machine: Machine) -> list[Routine]:
     ecdsa = _Ecdsa(kernel, names, machine)
     signing = [*wiped(ecdsa.sign()), *wiped(ecdsa.sign_with_nonce())]
-    return [ecdsa.attempt(), *signing, ecdsa.verify()]
+    verifying = [ecdsa.weights(), ecdsa.reduce(), ecdsa.verify()]
+    return [ecdsa.solve(), ecdsa.attempt(), ecdsa.seed(), *signing, *verifying]
 
 
 class _Ecdsa:
@@ -47,14 +53,21 @@ class _Ecdsa:
         self._with_nonce = (*self._signing, names.bytes_in("nonce", "SCALAR_BYTES"))
 
     def attempt(self) -> Routine:
-        degenerate = Return(self._names.macro("ERROR_DEGENERATE"))
         body: list[Statement] = [
             *first_failure(invoke("scalar_check", "nonce")),
             If("status != 0", [Return("status")], chance=0),
-            Comment("r = the x of nonce * G"),
             invoke("base_multiply", "&x", "&y", "nonce"),
-            invoke("sc_from_element", "&r", "&x"),
-            Comment("s = (digest + r k) / nonce"),
+            Assign("outcome", apart("ecdsa_solve", *_ATTEMPT, "&x"), "const int"),
+            Return("outcome"),
+        ]
+        summary = "sig = r || s, for a k in 1 .. n - 1; 0 if this nonce gives a signature"
+        method = "It writes nothing otherwise, so an input that shares sig's buffer serves again."
+        return self._routine("attempt", summary, self._with_nonce, body, method, (), "x y")
+
+    def solve(self) -> Routine:
+        degenerate = Return(self._names.macro("ERROR_DEGENERATE"))
+        body: list[Statement] = [
+            invoke("sc_from_element", "&r", "x"),
             invoke("sc_read", "&s", "k"),
             invoke("sc_mul", "&s", "&s", "&r"),
             invoke("sc_from_digest", "&t", "digest", "len"),
@@ -69,13 +82,14 @@ class _Ecdsa:
             invoke("sc_write", self._second_half, "&s"),
             Return("0"),
         ]
-        summary = "sig = r || s, for a k in 1 .. n - 1; 0 if this nonce gives a signature"
-        method = "It writes nothing otherwise, so an input that shares sig's buffer serves again."
-        residues = self._residues("r", "s", "t")
-        return self._routine("attempt", summary, self._with_nonce, body, method, residues, "x y")
+        summary = (
+            "sig = r || s with r = x and s = (digest + r k) / nonce, modulo n; 0 if neither is 0"
+        )
+        parameters = (*self._with_nonce, self._names.input("x"))
+        return self._routine("solve", summary, parameters, body, "", self._residues("r", "s", "t"))
 
     def sign_with_nonce(self) -> Routine:
-        attempt = invoke("ecdsa_attempt", "sig", "k", "digest", "len", "nonce")
+        attempt = invoke("ecdsa_attempt", *_ATTEMPT)
         body: list[Statement] = [
             *first_failure(invoke("scalar_check", "k"), attempt),
             refuse("sig", self._size),
@@ -91,21 +105,14 @@ class _Ecdsa:
     def sign(self) -> Routine:
         names = self._names
         turn: list[Statement] = [
-            Invoke("nonces_next", ("nonce", "&source"), is_opaque=True),
-            Assign(
-                "failure",
-                invoke("ecdsa_attempt", "sig", "k", "digest", "len", "nonce"),
-                "const int",
-            ),
+            apart("nonces_next", "nonce", "&source"),
+            Assign("failure", invoke("ecdsa_attempt", *_ATTEMPT), "const int"),
             If("failure == 0", [Return("0")]),
         ]
         body: list[Statement] = [
             *first_failure(invoke("scalar_check", "k")),
             refuse("sig", self._size),
-            Comment("the nonces come from k and from the digest modulo n"),
-            invoke("sc_from_digest", "&e", "digest", "len"),
-            invoke("sc_write", "nonce", "&e"),
-            Invoke("nonces_start", ("&source", "k", "nonce"), is_opaque=True),
+            apart("ecdsa_seed", "&source", "k", "digest", "len"),
             Comment("the next one is taken while one is out of range, or makes r or s zero"),
             For("i", MOST_NONCES, turn, turns=1),
             Clear("sig", self._size),
@@ -113,40 +120,37 @@ class _Ecdsa:
         ]
         summary = "sig = the signature of a digest of any length under k, as in RFC 6979"
         method = "Refuses a k outside 1 .. n - 1. The nonce comes from HMAC-SHA-256."
-        variables = (nonces.local(names, "source"), *self._residues("e"), *self._scalars("nonce"))
+        variables = (nonces.local(names, "source"), *self._scalars("nonce"))
         return self._routine("sign", summary, self._signing, body, method, variables)
+
+    def seed(self) -> Routine:
+        body = [
+            invoke("sc_from_digest", "&e", "digest", "len"),
+            invoke("sc_write", "h", "&e"),
+            invoke("nonces_start", "source", "k", "h"),
+        ]
+        source = Parameter(f"{nonces.local(self._names, 'source').type} *", "source")
+        summary = "starts the nonces, from k and from the digest modulo n"
+        variables = (*self._residues("e"), *self._scalars("h"))
+        return Routine("ecdsa_seed", summary, (source, *self._signing[1:]), body, locals=variables)
 
     def verify(self) -> Routine:
         names = self._names
         wrong = Return(names.macro("ERROR_SIGNATURE"))
-
-        def quotient(result: str) -> list[Statement]:
-            return [invoke("sc_mul", "&t", "&t", "&w"), invoke("sc_write", result, "&t")]
-
+        compared = [Assign("difference", "(unsigned)(u1[i] ^ sig[i])", operator="|=")]
         body: list[Statement] = [
-            *first_failure(invoke("point_read", "&qx", "&qy", "point")),
+            *first_failure(invoke("point_read", "&x", "&y", "point")),
             If("status != 0", [Return("status")], chance=0),
             Assign("bad_r", invoke("scalar_check", "sig"), "const int"),
             Assign("bad_s", invoke("scalar_check", self._second_half), "const int"),
             If("bad_r != 0 || bad_s != 0", [wrong], chance=0),
-            Comment("u1 = digest / s and u2 = r / s"),
-            invoke("sc_read", "&w", self._second_half),
-            invoke("sc_inv", "&w", "&w"),
-            invoke("sc_from_digest", "&t", "digest", "len"),
-            *quotient("u1"),
-            invoke("sc_read", "&t", "sig"),
-            *quotient("u2"),
-            Comment("the x of u1 G + u2 Q must be r, modulo n"),
-            flag("is_infinity", invoke("joint_multiply", "&x", "u1", "u2", "&qx", "&qy")),
+            Comment("the x of u1 G + u2 point must be r, modulo n"),
+            apart("ecdsa_weights", "u1", "u2", "sig", "digest", "len"),
+            flag("is_infinity", invoke("joint_multiply", "&x", "u1", "u2", "&x", "&y")),
             If("is_infinity != 0", [wrong], chance=0),
-            invoke("sc_from_element", "&t", "&x"),
-            invoke("sc_write", "u1", "&t"),
+            apart("ecdsa_reduce", "u1", "&x"),
             Assign("difference", "0", "unsigned"),
-            For(
-                "i",
-                self._curve.scalar_bytes,
-                [Assign("difference", "(unsigned)(u1[i] ^ sig[i])", operator="|=")],
-            ),
+            For("i", self._curve.scalar_bytes, compared),
             If("difference != 0", [wrong], chance=0),
             Return("0"),
         ]
@@ -157,8 +161,34 @@ class _Ecdsa:
         )
         summary = "0 if sig is a signature of this digest under the public key in point"
         method = "Refuses a point that does not have order n. Its time depends on its inputs."
-        variables = (*self._residues("w", "t"), *self._scalars("u1", "u2"))
-        return self._routine("verify", summary, parameters, body, method, variables, "x qx qy")
+        variables = self._scalars("u1", "u2")
+        return self._routine("verify", summary, parameters, body, method, variables, "x y")
+
+    def weights(self) -> Routine:
+        def quotient(result: str) -> list[Statement]:
+            return [invoke("sc_mul", "&t", "&t", "&w"), invoke("sc_write", result, "&t")]
+
+        names = self._names
+        body: list[Statement] = [
+            invoke("sc_read", "&w", self._second_half),
+            invoke("sc_inv", "&w", "&w"),
+            invoke("sc_from_digest", "&t", "digest", "len"),
+            *quotient("u1"),
+            invoke("sc_read", "&t", "sig"),
+            *quotient("u2"),
+        ]
+        parameters = (
+            *(names.bytes_out(name, "SCALAR_BYTES") for name in ("u1", "u2")),
+            names.bytes_in("sig", "SIGNATURE_BYTES"),
+            *names.string_in("digest"),
+        )
+        summary = "u1 = digest / s and u2 = r / s, modulo n"
+        return Routine("ecdsa_weights", summary, parameters, body, locals=self._residues("w", "t"))
+
+    def reduce(self) -> Routine:
+        body = [invoke("sc_from_element", "&t", "x"), invoke("sc_write", "r", "&t")]
+        parameters = self._names.bytes_out("r", "SCALAR_BYTES"), self._names.input("x")
+        return Routine("ecdsa_reduce", "r = x mod n", parameters, body, locals=self._residues("t"))
 
     def _residues(self, *names: str) -> tuple[Local, ...]:
         return tuple(order.local(self._names, self._kernel, self._machine, name) for name in names)

@@ -13,11 +13,11 @@ from curvesmith.generator.ir.routines import (
     Comment,
     Discard,
     For,
-    Invoke,
     Local,
     Return,
     Routine,
     Statement,
+    apart,
 )
 
 WIPE = "wipe_stack"
@@ -36,8 +36,8 @@ def wiped(routine: Routine) -> list[Routine]:
     work = replace(routine, name=work_of(routine.name))
     arguments = tuple(parameter.name for parameter in routine.parameters)
     body: list[Statement] = [
-        Assign("status", Invoke(work.name, arguments, is_opaque=True), "const int"),
-        Invoke(WIPE, (), is_opaque=True),
+        Assign("status", apart(work.name, *arguments), "const int"),
+        apart(WIPE),
         Return("status"),
     ]
     name, summary, parameters = routine.name, routine.summary, routine.parameters

@@ -20,8 +20,8 @@ def of_routine(compiler: Compiler, routine: Routine, element_bytes: int) -> Cost
     """Flash and stack. Its own cycles follow from `routines.tally`."""
     if routine.is_external:
         return Cost(0, 0, compiler.saved)  # what it saves is ours, and must be wiped
-    flash = compiler.function
-    flash += sum(2 * compiler.statement for call in routine.calls() if call.is_opaque)
+    flash = compiler.function // (2 if routine.is_thin else 1)
+    flash += sum(compiler.statement for call in routine.calls() if call.is_opaque)
     flash += sum(compiler.call + compiler.argument * len(c.arguments) for c in routine.calls())
     copied = element_bytes if compiler.register_bits > 8 else 0
     for statement in routine.statements():
