@@ -1,8 +1,8 @@
 """The candidates of a message in a binary field, and the search among them.
 
 Every candidate has Tr(x) = Tr(a). It is the x of a point, and then of a double, exactly if
-Tr(b / x^2) = 0. With cofactor 4 a half of that point must be a double too. Its x is a u with
-u^2 + b / u^2 = x, and Tr(u) = Tr(s b / x^2) for an s with s^2 + s = x.
+Tr(sqrt(b) / x) = 0. With cofactor 4 a half of that point must be a double too. Its x is a u with
+u^2 + b / u^2 = x, and Tr(u) = Tr(s sqrt(b) / x) for an s with s^2 + s = x.
 """
 
 from curvesmith.algebra import gf2
@@ -158,10 +158,9 @@ def _slope_steps() -> list[Statement]:
 def _half_is_double() -> list[Statement]:
     step = If("((i >> j) & 1u) != 0", [invoke("fe_add", "&x", "&x", "&steps[j]")], chance=0.5)
     return [
-        Comment("s t^2 has trace 0 if a half of the point is a double too"),
+        Comment("s t has trace 0 if a half of the point is a double too"),
         Copy("&x", "&slope"),
         For("j", _BATCH_BITS, [step]),
-        invoke("fe_sqr", "&t", "&t"),
         invoke("fe_mul", "&t", "&t", "&x"),
         flag("half_fails", invoke("fe_trace", "&t")),
         Assign("fails", "half_fails", operator="|="),
