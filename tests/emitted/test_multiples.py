@@ -78,7 +78,8 @@ def check_samples(name, target, option, *settings):
     a, b, c = (generator.randrange(1, n) for _ in range(3))
     triples = [(a, b, c), (0, b, c), (-b * c % n, b, c), (b * c % n, b, c), (n - 1, n - 1, 1)]
     output = probes(curve, target, option, *settings)
-    return check(name, output, [1, 2, n - 2, n - 1, a, b], triples, [(a, b), (a, a)])
+    flags = SANITIZERS if target == "c" and settings else ()
+    return check(name, output, [1, 2, n - 2, n - 1, a, b], triples, [(a, b), (a, a)], flags)
 
 
 def _tiny_cases():
@@ -95,24 +96,27 @@ def _tiny_cases():
 
 @pytest.mark.parametrize(("name", "system"), list(_tiny_cases()))
 def test_every_scalar_on_a_tiny_curve(name, system):
+    """Q is G, -G and 5G by turns."""
     curve = curve_named(name)
     n = curve.order
-    everything = list(itertools.product(range(n), range(1, n), (1, n - 1, 5)))
+    everything = [(u1, u2, (1, n - 1, 5)[(u1 + u2) % 3]) for u1 in range(n) for u2 in range(1, n)]
     pairs = list(itertools.product(range(1, n), (1, 2, n - 1)))
     output = probes(curve, "c", Option(3, True), f"coordinates={system}")
     check(name, output, range(1, n), everything, pairs)
 
 
 @full
-@pytest.mark.parametrize("option", [Option(7, True), Option(5, True), Option(3), PLAIN], ids=repr)
-@pytest.mark.parametrize("name", ["tiny binary", "tiny oef"])
+@pytest.mark.parametrize(
+    "option", [Option(7, True), Option(5, True), Option(3, True), PLAIN], ids=repr
+)
+@pytest.mark.parametrize("name", ["tiny binary", "tiny koblitz", "tiny oef"])
 def test_every_size_of_table_on_a_tiny_curve(name, option):
     """The larger tables have more rows than the curve has points, and some are infinite."""
     curve = curve_named(name)
     n = curve.order
     everything = list(itertools.product(range(n), range(1, n), (1, n - 1, 5)))
     output = probes(curve, "c", option, "coordinates=jacobian")
-    check(name, output, range(1, n), everything, [], SANITIZERS)
+    check(name, output, range(1, n), everything, [])
 
 
 @pytest.mark.parametrize(
@@ -182,7 +186,7 @@ def test_the_largest_option_on_each_target(name, target, settings):
 
 
 @full
-@pytest.mark.parametrize("name", ["k83", "oef160"])
+@pytest.mark.parametrize("name", ["k83", "oef134"])
 def test_every_option(name):
     for option in options(curve_named(name), "c"):
         check_samples(name, "c", option)

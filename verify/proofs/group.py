@@ -135,8 +135,8 @@ class Contracts:
         xy_in = (element(program.field, name) for name in "xy")
         xy_out = (element(program.field, name, reads=False, writes=True) for name in "xy")
         return [
-            self._conversion("point_from_affine", whole, pair),
-            self._conversion("point_to_affine", pair, whole),
+            self.conversion("point_from_affine", whole, pair),
+            self.conversion("point_to_affine", pair, whole),
             Formula(
                 Interface("affine_from_xy", (r, *xy_in)),
                 "r is the point (x, y)",
@@ -149,7 +149,7 @@ class Contracts:
             ),
         ]
 
-    def _conversion(self, name: str, target: Coordinates, source: Coordinates) -> Formula:
+    def conversion(self, name: str, target: Coordinates, source: Coordinates) -> Formula:
         def case(scene: Scene, point: Point) -> None:
             target.expect(scene, scene.call(p=source.encode(scene, "p", point)), "r", point)
 

@@ -13,6 +13,7 @@ from curvesmith.verify.proofs.contracts import element
 from curvesmith.verify.proofs.group import Case, Contracts, Coordinates, Point, negate
 from curvesmith.verify.proofs.ladder import residual_formula
 from curvesmith.verify.proofs.scene import Affine, Element, Formula, Scene
+from curvesmith.verify.proofs.sums import affine_sum
 
 _PAIR = Coordinates("affine", None, "y")
 _JACOBIAN = Coordinates("point", (2, 3), second=lambda point: 2 * point.y)
@@ -60,10 +61,13 @@ _DISTINCT: Mapping[str, Case] = {
         _sum(s, p, q),
     )
 }
-_ADDITION: Mapping[str, Case] = {
+_FINITE: Mapping[str, Case] = {
     **_DISTINCT,
     "Q = P, and y is not 0": lambda s: (p := _any(s, "P"), p, _double(s, p)),
     "Q = -P, and y is not 0": lambda s: (p := _any(s, "P"), -p, None),
+}
+_ADDITION: Mapping[str, Case] = {
+    **_FINITE,
     "P is at infinity": lambda s: (None, q := s.point("Q"), q),
     "Q is at infinity": lambda s: (p := s.point("P"), None, p),
     "both are at infinity": lambda s: (None, None, None),
@@ -129,7 +133,7 @@ def formulas(program: Program) -> list[Formula]:
         ladder = {**every, **_FIRST_OF_ORDER_TWO}
     entry = whole if chosen.name in ("modified_jacobian", "chudnovsky") else _PAIR
     complete, added = _ADDITION if entry is _PAIR else every, "p becomes p + q"
-    in_xyz = "p becomes 2p in x, y and z"
+    in_xyz, if_distinct = "p becomes 2p in x, y and z", f"{added}, if their x differ"
     return [
         *found,
         doubling.in_place("point_double", "p becomes 2p", _double, whole, whole),
@@ -140,13 +144,16 @@ def formulas(program: Program) -> list[Formula]:
         of.addition("point_add", added, every, bare, whole),
         of.addition("point_add_mixed", added, _ADDITION, bare, _PAIR),
         of.addition("point_add_complete", added, complete, bare, entry),
-        of.addition("point_add_distinct", f"{added}, if their x differ", _DISTINCT, bare, entry),
+        of.addition("point_add_distinct", if_distinct, _DISTINCT, bare, entry),
+        of.addition("point_add_mixed_complete", added, _ADDITION, bare, _PAIR),
+        of.addition("point_add_mixed_distinct", if_distinct, _DISTINCT, bare, _PAIR),
         of.addition(
             "point_double_add", "p becomes 2p + q, for odd orders", _DOUBLE_AND_ADD, whole, _PAIR
         ),
         of.ladder_step(ladder, _double),
         *of.conversions(lambda scene, name: scene.point(name)),
         *_simultaneous_inversion(program),
+        affine_sum(program, _FINITE),
     ]
 
 

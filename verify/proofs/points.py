@@ -10,6 +10,7 @@ from dataclasses import replace
 from curvesmith.verify.program import Program
 from curvesmith.verify.proofs.group import Case, Contracts, Coordinates, Point, negate
 from curvesmith.verify.proofs.scene import Affine, Formula, Scene
+from curvesmith.verify.proofs.sums import affine_sum
 
 _SYSTEMS = {
     "affine": Coordinates("point", None, "x"),
@@ -38,14 +39,20 @@ def _sum(scene: Scene, p: Affine, q: Affine) -> Affine:
     return _finite(scene, scene.chord(p, q))
 
 
-_ADDITION: Mapping[str, Case] = {
+_DISTINCT: Mapping[str, Case] = {
     "P and Q are finite, with different x": lambda s: (
         p := _any(s, "P"),
         q := _any(s, "Q"),
         _sum(s, p, q),
     ),
+}
+_FINITE: Mapping[str, Case] = {
+    **_DISTINCT,
     "Q = P": lambda s: (p := _any(s, "P"), p, _double(s, p)),
     "Q = -P": lambda s: (p := _any(s, "P"), -p, None),
+}
+_ADDITION: Mapping[str, Case] = {
+    **_FINITE,
     "P is at infinity": lambda s: (None, q := _any(s, "Q"), q),
     "Q is at infinity": lambda s: (p := _any(s, "P"), None, p),
     "both are at infinity": lambda s: (None, None, None),
@@ -103,13 +110,20 @@ def point_formulas(program: Program) -> list[Formula]:
     of = Contracts(program, whole, pair, _OPERANDS)
     formulas = [
         of.in_place("point_double", "p becomes 2p", _double, whole, whole),
+        of.in_place("point_double_masked", "p becomes 2p", _double, whole, whole),
         of.in_place("point_negate", "p becomes -p", negate, whole, whole),
         of.in_place("affine_negate", "p becomes -p", negate, pair, pair),
         of.in_place("point_frobenius", "p becomes (x^2, y^2)", _frobenius, whole, whole),
         of.addition("point_add", "p becomes p + q", _ADDITION, whole, whole),
         of.addition("point_add_mixed", "p becomes p + q", _ADDITION, whole, pair),
+        of.addition("point_add_complete", "p becomes p + q", _ADDITION, whole, pair),
+        of.addition(
+            "point_add_distinct", "p becomes p + q if their x differ", _DISTINCT, whole, pair
+        ),
         of.addition("point_double_add", "p becomes 2p + q", _DOUBLE_AND_ADD, whole, pair),
         of.ladder_step(_ADDITION, _double),
         *of.conversions(_any),
+        of.conversion("point_from_affine_masked", whole, pair),
+        affine_sum(program, _FINITE),
     ]
     return [replace(f, statement=f"{f.statement}, for points of odd order") for f in formulas]

@@ -5,15 +5,17 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from curvesmith.model import Curve
-from curvesmith.verify.interface import Interface
+from curvesmith.verify.interface import RESULT, Interface
 from curvesmith.verify.program import Program
 from curvesmith.verify.proofs.contracts import Family, summaries
 from curvesmith.verify.proofs.verdict import Ledger
-from curvesmith.verify.reference import AnyField, Field
+from curvesmith.verify.reference import AnyField, Field, OptimalField
 from curvesmith.verify.symbolic import terms
 from curvesmith.verify.symbolic.run import Run
 from curvesmith.verify.symbolic.terms import Term
 from curvesmith.verify.trouble import FaultError, UnreadableError
+
+_NO_ELEMENT = "an output is no field element"
 
 
 @dataclass(frozen=True)
@@ -112,30 +114,47 @@ class Scene(ABC):
         self.assume_zero(self.residual(point))
         return point
 
-    def call(self, **inputs: Element | Mapping[str, Element]) -> dict[str, Element]:
-        """A point goes in as its members. Those of a point p come out as `p.0`, `p.1` and so on."""
+    def call(self, **inputs: Element | Mapping[str, Element] | int) -> dict[str, Element]:
+        """A point goes in as its members. Those of a point p come out as `p.0`, `p.1` and so on.
+
+        A flag goes in as 0 or 1, and one that is returned comes out as that element.
+        """
         program, run, interface = self._program, self._run, self._subject.formula.interface
         bits, stride = self._field.bits, 8 * program.element.size
         arguments = {}
         for name, value in inputs.items():
-            if isinstance(value, Element):
+            if isinstance(value, int):
+                arguments[name] = self.inputs[name] = terms.const(value, 1)
+            elif isinstance(value, Element):
                 arguments[name] = self.inputs[name] = value.term
             else:
                 arguments[name] = terms.concat(terms.resize(e.term, stride) for e in value.values())
                 self.inputs |= {f"{name}.{axis}": e.term for axis, e in value.items()}
         outcome = program.call(run, interface, arguments, summaries(program, run, self._callees()))
         self._subject.ledger.relies_on |= run.relies_on
-        if run.route or run.risks or run.lemmas:
-            raise UnreadableError("it is not made of field operations alone")
         outputs = {}
         for name, whole in outcome.outputs.items():
+            if name == RESULT:
+                outputs[name] = self._flag(whole)
+                continue
             for index, low in enumerate(range(0, whole.width, stride)):
                 term = terms.extract(whole, low, stride)
                 if term.ones >> bits or not self._is_element(term.known or 0):
-                    raise FaultError("an output is no field element")
+                    raise FaultError(_NO_ELEMENT)
+                if isinstance(self._field, OptimalField):
+                    run.require_element(terms.resize(term, bits), self._field, _NO_ELEMENT)
                 key = name if whole.width == stride else f"{name}.{index}"
                 outputs[key] = Element(program.field, terms.resize(term, bits))
+        if run.route or run.risks or run.lemmas:
+            raise UnreadableError("it is not made of field operations alone")
         return outputs
+
+    def _flag(self, result: Term) -> Element:
+        if result.known is None:
+            raise UnreadableError("its result does not follow from the case")
+        if result.known > 1:
+            raise FaultError("its result is neither 0 nor 1")
+        return self.one if result.known else self.zero
 
     def _is_element(self, value: int) -> bool:
         return self._field.element(self._field.number(value)) == value

@@ -54,6 +54,8 @@ def routines(
     elif has_whole_table:
         # There the shorter names add whole points.
         calls = {f"point_add_{way}": f"point_add_mixed_{way}" for way in ("distinct", "complete")}
+    if layout.is_binary:
+        added = [_with_hidden_flags(routine) for routine in added]
     added.append(_multiply(layout, comb))
     return [*found, *(replace(renamed(r, calls), types=layout.types) for r in added)]
 
@@ -88,6 +90,15 @@ def select(layout: Layout, comb: Comb, name: str, scans: bool) -> Routine:
     )
     parameters = pair.output("entry"), Parameter("uint8_t ", "signs")
     return Routine(name, summary, parameters, body, locals=(pair.local("other"),))
+
+
+def _with_hidden_flags(routine: Routine) -> Routine:
+    """The `fe_cmov` of a binary field does not hide its bit from the compiler."""
+    body = [
+        replace(line, type=HIDDEN_BIT) if isinstance(line, Assign) else line
+        for line in routine.body
+    ]
+    return replace(routine, body=body)
 
 
 def _column(names: Names, comb: Comb) -> Routine:

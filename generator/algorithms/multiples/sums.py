@@ -6,8 +6,9 @@ from curvesmith.generator.algorithms.formulas import Coefficients
 from curvesmith.generator.algorithms.oef.points import affine, equation
 from curvesmith.generator.algorithms.points.lowering import is_zero
 from curvesmith.generator.algorithms.points.system import Point
-from curvesmith.generator.algorithms.validate import flag
+from curvesmith.generator.algorithms.scalars.regular import HIDDEN_BIT
 from curvesmith.generator.ir.routines import (
+    Assign,
     Comment,
     Copy,
     Names,
@@ -33,8 +34,8 @@ def affine_sum(names: Names, curve: Curve) -> Routine:
         Comment("the slope of the chord is rise / run"),
         invoke(minus, "&rise", "&rise", "y"),
         invoke(minus, "&run", "qx", "x"),
-        flag("same_x", is_zero("&run")),
-        flag("same_y", is_zero("&rise")),
+        Assign("same_x", is_zero("&run"), HIDDEN_BIT),
+        Assign("same_y", is_zero("&rise"), HIDDEN_BIT),
         Comment("that of the tangent is top / bottom"),
         *tangent.body,
         invoke("fe_cmov", "&rise", "&top", "same_x"),
