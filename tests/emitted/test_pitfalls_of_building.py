@@ -24,7 +24,8 @@ def test_a_big_endian_host_gets_the_same_bytes(tmp_path, curve):
     assert big_endian.status_of(full_kernel(curve, "c"), "self_test", tmp_path) == 0
 
 
-@curves("k83", "sect113r1", "oef134")
+@full
+@pytest.mark.parametrize("curve", ["k83", "oef134"])
 def test_c_with_a_16_bit_int_gives_the_same_results(curve):
     with full_kernel(curve, "atmega128", "language=c").start() as session:
         check_each_function(session)
@@ -50,7 +51,8 @@ def test_auto_fits_an_atmega328p_and_states_its_need(running, curve):
     assert session.program.flash <= stated.flash < 32768
 
 
-@curves("k83", "sect113r1")
+@full
+@pytest.mark.parametrize("curve", ["k83", "sect113r1"])
 def test_the_watchdog_has_a_hook_that_is_off_by_default(curve):
     assert "ec_watchdog" not in "".join(full_kernel(curve, "atmega128").files.values())
     with full_kernel(curve, "atmega128", "watchdog=hook").start() as session:

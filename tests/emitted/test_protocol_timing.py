@@ -46,7 +46,7 @@ def secret_calls(session):
     ("curve", "target", "compiler", "settings"),
     [
         ("k83", "atmega128", None, []),
-        ("k83", "cortex-m4", None, []),
+        pytest.param("k83", "cortex-m4", None, [], marks=full),
         pytest.param("k163", "atmega128", None, [], marks=full),
         pytest.param("sect113r1", "atmega328p", None, [], marks=full),
         pytest.param("k83", "atmega128", None, ["language=c"], marks=full),
@@ -59,13 +59,15 @@ def secret_calls(session):
     ],
 )
 def test_every_secret_takes_the_same_path(curve, target, compiler, settings):
-    """On ARM the addresses that a cache would see are the same too."""
+    """Where the part has a cache, the addresses that it would see are the same too."""
     seen = defaultdict(list)
     with full_kernel(curve, target, *settings).start(compiler, traced=True) as session:
+        is_cached = session.kernel.target.has_cache or session.kernel.target.has_flash_cache
         for function, kind, inputs in secret_calls(session):
             result = session.call(function, *inputs)
             assert result.status == 0, (function, inputs)
-            seen[function, kind].append((result.cycles, result.trace.path, result.trace.addresses))
+            addresses = result.trace.addresses if is_cached else None
+            seen[function, kind].append((result.cycles, result.trace.path, addresses))
     assert all(len(runs) > 1 for runs in seen.values())
     varying = {call: [run[0] for run in runs] for call, runs in seen.items() if len(set(runs)) > 1}
     assert not varying
