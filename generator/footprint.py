@@ -44,6 +44,8 @@ class Meter:
         flash = kernels + tables + (backend.table_padding() if tables else 0)
         flash += sum(self._of_routine(routine)[1].flash for routine in program.routines.values())
         flash += data + compiler.library
+        # Inlined, a routine has no prologue. Half of that is kept, for its longer frame offsets.
+        flash -= len(self._inlined(program) & program.routines.keys()) * (compiler.function // 2)
         static = data + (0 if backend.writes_assembly else tables)
         depths = self._depths(program)
         stack = max(depths[name] for name in program.exported)
@@ -90,22 +92,28 @@ class Meter:
             depths[name] += max((depths[callee] for callee in callees), default=0)
         return depths
 
+    def _inlined(self, program: Program) -> set[str]:
+        """The static C functions with one direct call."""
+        routines = program.routines.values()
+        sites = Counter(callee for callees in self._callees(program).values() for callee in callees)
+        apart = {*program.exported, *(r.name for r in routines if r.is_external)}
+        apart |= {call.callee for routine in routines for call in routine.calls() if call.is_opaque}
+        apart |= {*program.functions} if self._backend.writes_assembly else set()
+        return {name for name, count in sites.items() if count == 1} - apart
+
     def _depths(self, program: Program) -> dict[str, int]:
-        """A C function with one call may be inlined, and its frame then adds to the caller's."""
+        """The frame of a function that is inlined adds to the caller's."""
         frames = {name: self._cost(f).stack for name, f in program.functions.items()}
         frames |= {name: self._of_routine(r)[1].stack for name, r in program.routines.items()}
-        calls, routines = self._callees(program), program.routines.values()
-        sites = Counter(callee for callees in calls.values() for callee in callees)
+        calls, may_be_inlined = self._callees(program), self._inlined(program)
         in_assembly = program.functions if self._backend.writes_assembly else {}
-        apart = {*in_assembly, *program.exported, *(r.name for r in routines if r.is_external)}
-        apart |= {call.callee for routine in routines for call in routine.calls() if call.is_opaque}
         merged: dict[str, int] = {}  # a frame, with those inlined into it
         beyond: dict[str, int] = {}  # the deepest of the calls that remain
         for name, callees in calls.items():
             inlined, beyond[name] = [0], 0
             for callee in callees:
                 depth = merged[callee] + beyond[callee]
-                if sites[callee] == 1 and callee not in apart:
+                if callee in may_be_inlined:
                     # Inlined or not, it saves registers once on any path.
                     inlined.append(merged[callee] - self._compiler.saved)
                     depth = beyond[callee] + self._compiler.saved

@@ -96,7 +96,20 @@ def ladder(names: Names, curve: Curve) -> Routine:
 
 
 def multiply(names: Names) -> Routine:
-    body: list[Statement] = [
+    return encoding.product(names, _product(), "&x1", "&z1", STATE)
+
+
+def multiply_in_place(names: Names) -> Routine:
+    """It stands in for the general one, whose product passes through bytes on the stack."""
+    body = [*_product(), Copy("x", "&x1"), Copy("y", "&z1")]
+    parameters = names.output("x"), names.output("y"), names.bytes_in("k", "SCALAR_BYTES")
+    summary = "(x, y) = k (x, y), for a point of order n and k in 1 .. n - 1"
+    return Routine("affine_multiply", summary, parameters, body, STATE)
+
+
+def _product() -> list[Statement]:
+    """Leaves k (x, y) in (x1, z1)."""
+    return [
         invoke("ladder", *STATE_POINTERS, "x", "k"),
         Assign("is_last", invoke("fe_is_zero", "&z2"), "const uint8_t"),
         invoke("ladder_recover", *STATE_POINTERS, "x", "y"),
@@ -105,7 +118,6 @@ def multiply(names: Names) -> Routine:
         invoke("fe_cmov", "&x1", "x", "is_last"),
         invoke("fe_cmov", "&z1", "&z2", "is_last"),
     ]
-    return encoding.product(names, body, "&x1", "&z1", STATE)
 
 
 def _state(names: Names) -> tuple[Parameter, ...]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from curvesmith.generator.algorithms import multiples, order
+from curvesmith.generator.algorithms import ladder, multiples, order
 from curvesmith.generator.algorithms.protocols import (
     compression,
     der,
@@ -19,9 +19,10 @@ from curvesmith.generator.algorithms.protocols.wiping import wiped
 from curvesmith.generator.ir.routines import Names, Routine
 from curvesmith.generator.ir.words import Function
 from curvesmith.generator.machine import Machine
-from curvesmith.model import Kernel
+from curvesmith.model import Algorithm, Kernel
 
 _ON_PLAINTEXTS = ("point_embed", "point_extract")
+_ON_X_ALONE = (Algorithm("ladder"), Algorithm("lopez_dahab"))
 
 
 class Library(NamedTuple):
@@ -65,4 +66,6 @@ def of_multiples(
     if not kernel.has_points:
         return Library({}, {})
     routines = multiples.routines(kernel, names, machine, option)
+    if (kernel.choices.scalar, kernel.choices.coordinates) == _ON_X_ALONE:
+        routines = [*routines, ladder.multiply_in_place(names)]
     return Library.of(routines, multiples.kernels(kernel, machine, option))

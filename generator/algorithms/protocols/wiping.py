@@ -56,10 +56,14 @@ def wipe(depth: int, unoptimised_depth: int, bits: int, alignment: int) -> Routi
     word, unit = f"uint{bits}_t", max(alignment, bits // 8)
     size = -(-depth // unit) * unit
     more = -(-(unoptimised_depth - size) // unit) * unit
+    counter = "unsigned"
+    if bits == 64:  # at -O0 two such counters fill the 16 bytes above the arrays, with no padding
+        counter, more = word, max(more, unit)
 
     def array(name: str, kind: str, size: int) -> tuple[Local, For]:
         words = 8 * size // bits
-        return Local(kind, name, size, words), For("i", words, [Assign(f"{name}[i]", "0")])
+        loop = For("i", words, [Assign(f"{name}[i]", "0")], type=counter)
+        return Local(kind, name, size, words), loop
 
     stack, zeroing = array("stack", f"volatile {word}", size)
     variables, body = [stack], [zeroing, Discard("stack")]
