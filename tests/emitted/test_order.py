@@ -102,4 +102,4 @@ def test_orders_of_every_size(machine, n, cofactor):
 
 def test_an_inverse_on_avr_keeps_to_its_cycles():
     with probes("k163", "atmega128").start() as session:
-        assert session.call("ecdsa_sign", bytes(21), b"").cycles < 1_200_000
+        assert session.call("ecdsa_sign", bytes(21), b"").cycles < 1_100_000

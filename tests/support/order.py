@@ -21,9 +21,7 @@ def probes(spec, target, *settings, n=None, cofactor=None, exported=True):
 
     The verifier would hold exported probes to the meanings of their names.
     """
-    kernel = load_kernel(spec, target=target, settings=("api=field", *settings))
-    space = Space(kernel, NAMES)
-    kernel, design = budget.choose(space.kernel, search.shortlist(space))
+    space, kernel, design = _field(spec, target, settings)
     curve, machine = kernel.curve, space.backend.machine
     curve = replace(curve, order=n or curve.order, cofactor=cofactor or curve.cofactor)
     kernel = replace(kernel, curve=curve)
@@ -42,6 +40,15 @@ def probes(spec, target, *settings, n=None, cofactor=None, exported=True):
     lines += "#include <stddef.h>\n" * ("stddef.h" not in files["ec.h"])
     files["ec.h"] = files["ec.h"].replace("#define EC_FE_BYTES", f"{lines}#define EC_FE_BYTES", 1)
     return Sources("ec", SimpleNamespace(kernel=kernel, files=files))
+
+
+@cache
+def _field(spec, target, settings):
+    """In its plainest form, which saves the search."""
+    plain = "mul=shift_add" if spec[0] in "kb" else "mul=column"
+    kernel = load_kernel(spec, target=target, settings=("api=field", plain, *settings))
+    space = Space(kernel, NAMES)
+    return space, *budget.choose(space.kernel, search.shortlist(space))
 
 
 def _probes(kernel, machine, size):

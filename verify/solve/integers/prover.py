@@ -103,6 +103,8 @@ class Prover:
     def within_by_cases(self, polynomial: Polynomial, bounds: Range, flag: int) -> bool:
         """For a sum under a mask, whose carry out is dropped in several parts."""
         system, cases = self._system, [(flag, value) for value in self._system.ranges[flag]]
+        # A limit on a part of such a sum would hide the rest of it.
+        self.limits = {number: limit for number, limit in self.limits.items() if number < flag}
         if carry := self._dropped_since(polynomial, flag):
             found = [[c for c in (0, 1) if self.within(carry, (c, c), case)] for case in cases]
             if all(found):
@@ -112,14 +114,14 @@ class Prover:
 
     def _dropped_since(self, polynomial: Polynomial, number: int) -> Polynomial:
         """The sum of the later quotients that the polynomial lacks. It is only a guess."""
-        state, origins = Elimination(self._system, polynomial), self._system.origins
+        state = Elimination(self._system, polynomial)
         for split in state.splits():
             if split.quotient > number:
                 state.eliminate(split.remainder, split.equation)
                 if split.quotient in self.equations:
                     state.eliminate(split.quotient, self.equations[split.quotient])
-        later = [m for m in state.left if len(m) == 1 and m[0] > number and origins[m[0]]]
-        return dict.fromkeys(later, 1)
+        later = ((split.quotient,) for split in self._system.splits if split.quotient > number)
+        return {monomial: 1 for monomial in later if monomial in state.left}
 
     def _fix_remainder(self, split: Split) -> bool:
         """Montgomery's reduction drops words that it has made zero."""
@@ -127,9 +129,7 @@ class Prover:
         if number not in self.equations and number not in self._tried:
             self._tried.add(number)
             zero = variable(number)
-            if not any(self._system.samples(zero)) and self.is_multiple(
-                split.whole, split.size
-            ):
+            if not any(self._system.samples(zero)) and self.is_multiple(split.whole, split.size):
                 self.equations[number] = zero
         return number in self.equations
 
@@ -138,7 +138,9 @@ class Prover:
         split = self._system.origins[flag]
         if not split or any(len(monomial) > 1 for monomial in split.whole):
             return {}
-        other, weight = (split.quotient, split.size) if flag == split.remainder else (split.remainder, 1)
+        other, weight = (
+            (split.quotient, split.size) if flag == split.remainder else (split.remainder, 1)
+        )
         if other not in self.equations:
             return {}
         return {max(split.whole)[0]: plus(split.equation, self.equations[other], weight)}

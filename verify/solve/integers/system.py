@@ -49,9 +49,7 @@ class System:
         first = len(self.ranges)
         split = Split(len(self.splits), whole, size, first, first + 1)
         self.splits.append(split)
-        quotients, remainders = zip(
-            *(divmod(v, size) for v in self.samples(whole)), strict=True
-        )
+        quotients, remainders = zip(*(divmod(v, size) for v in self.samples(whole)), strict=True)
         self._declare((bounds[0] // size, bounds[1] // size), split, quotients)
         self._declare((0, size - 1), split, remainders)
         return split

@@ -70,7 +70,7 @@ class Translation:
 
     def is_within(self, value: Polynomial, bounds: Range) -> bool:
         """If need be, for each value of the last mask in turn."""
-        masks = self._truncations.masks
+        masks = self._truncations.masks | self._truncations.spread
         return self.prover.within(value, bounds) or (
             bool(masks) and self.prover.within_by_cases(value, bounds, max(masks))
         )
@@ -130,6 +130,8 @@ class Translation:
                 return plus(self._value(a), self._value(b))
             case Op.XOR, [a, b] if mask(term.width) in (a.known, b.known):
                 return plus(constant(mask(term.width)), self._value(b if a.known else a), -1)
+            case Op.XOR, [a, b] if b.known is not None and not a.ones & ~b.ones:
+                return plus(constant(b.ones), self._value(a), -1)
             case Op.FIELD_ADD | Op.FIELD_MUL, [a, b] if isinstance(ring := term.detail, Residues):
                 x, y = self._value(a), self._value(b)
                 is_sum = term.op is Op.FIELD_ADD

@@ -35,6 +35,7 @@ class Truncations:
         self._system, self._lemmas, self._prover = system, lemmas, prover
         self.used: set[int] = set()  # the variables that something has read
         self.masks: set[int] = set()  # the flags that have chosen between constants
+        self.spread: set[int] = set()  # the flags of masks that shifts have cut to size
         self._made: dict[_Key, list[Split]] = {}
         self._corrections: dict[Split, _Correction] = {}
         self._settled = 0
@@ -44,6 +45,8 @@ class Truncations:
         size, system = 1 << bits, self._system
         if (flag := system.flag_of(whole)) is not None:
             low, high = (divmod(value, size) for value in system.outcomes(whole, flag))
+            if abs(high[1] - low[1]) > 1:
+                self.spread.add(flag)
             quotient, remainder = (
                 system.either(flag, constant(a), constant(b))
                 for a, b in zip(low, high, strict=True)
