@@ -66,7 +66,9 @@ BINARY, AFFINE, ODD = (CURVE, "lopez_dahab"), (CURVE, "affine"), ("oef", "chudno
         (BINARY, "point_add_complete", r"ec_point_double.*", "", "Q = P"),
         (BINARY, "point_add_complete", r".*z, p_is_infinite.*", "", "P is at infinity"),
         (BINARY, "point_from_affine_masked", r"ec_fe_cmov.*", "", "p is at infinity"),
-        (AFFINE, "point_double_masked", r"ec_fe_cmov.*", "", "p is at infinity"),
+        pytest.param(
+            AFFINE, "point_double_masked", r"ec_fe_cmov.*", "", "p is at infinity", marks=full
+        ),
         (ODD, "affine_sum", r".*&bottom, same_x.*", "", "Q = P"),
         (ODD, "affine_sum", "ec_fe_neg", "ec_fe_sqr", "-Q is subtracted"),
         (ODD, "point_add_mixed_distinct", "ec_fe_sub", "ec_fe_add", "different x"),

@@ -84,11 +84,17 @@ def _loop(table: Table, comb: Comb, selection: str) -> Routine:
         invoke(selection, "&entry", "signs"),
         invoke(pair.add, "&r", "&entry"),
     ]
+    at_digit, at_column = f"position % {_WINDOW} == 0", f"position < {comb.columns}"
+    of_digit, of_column = table.digits.length / (top + 1), comb.columns / (top + 1)
+    double: Statement = invoke("point_double", "&r")
+    if layout.system.refresh:
+        shorter, chance = invoke(layout.double_to_add, "&r"), 1 - (1 - of_digit) * (1 - of_column)
+        double = If(f"{at_digit} || {at_column}", [shorter], [double], chance)
     turn: list[Statement] = [
         Assign("position", f"{top} - i", "const unsigned"),
-        invoke("point_double", "&r"),
-        If(f"position % {_WINDOW} == 0", from_u2, chance=table.digits.length / (top + 1)),
-        If(f"position < {comb.columns}", from_u1, chance=comb.columns / (top + 1)),
+        double,
+        If(at_digit, from_u2, chance=of_digit),
+        If(at_column, from_u1, chance=of_column),
     ]
     body: list[Statement] = [
         Comment("an even u is -(n - u), and that holds for 0 too"),
