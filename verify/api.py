@@ -88,7 +88,7 @@ def exports(kernel: Kernel) -> list[Export]:
     return [
         export
         for export in (*on_curve, _SELF_TEST)
-        if (set(export.apis) & set(kernel.api) if export.apis else kernel.full_api)
+        if (set(export.apis) & set(kernel.api) if export.apis else kernel.api == kernel.full_api)
         if has_messages or "message" not in dict((*export.outputs, *export.inputs))
     ]
 
