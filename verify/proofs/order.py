@@ -9,6 +9,7 @@ from curvesmith.model import Curve
 from curvesmith.verify.interface import RESULT, Interface, Kind, Parameter, Returns
 from curvesmith.verify.program import Program
 from curvesmith.verify.proofs.contracts import Contract, Method, element
+from curvesmith.verify.readers.c.types import StructType
 from curvesmith.verify.reference import OptimalField
 from curvesmith.verify.reference.residues import Residues
 from curvesmith.verify.symbolic import terms
@@ -21,7 +22,7 @@ _SPARE_SEED_BYTES = 16
 def contracts(program: Program) -> list[Contract]:
     """A function may call those that stand before it, so no proof is circular."""
     curve, residue = program.kernel.curve, program.unit.types.get(program.symbol("sc"))
-    if curve is None or residue is None:
+    if curve is None or not isinstance(residue, StructType):
         return []
     if residue.size < curve.scalar_bytes:
         raise UnreadableError(f"{program.symbol('sc')} is too short for the order")

@@ -1,7 +1,8 @@
 """Arithmetic modulo the curve's order n, in constant time.
 
 Three kernels do the work: a step of Montgomery's product, a sum, and a step of a division by n - 1.
-Each leaves its result reduced, so that it is proved once, and its callers by its contract.
+Each leaves its result reduced, so that it is proved once, and its callers by its contract. On AVR a
+short product is one kernel, which is faster.
 """
 
 from collections.abc import Mapping

@@ -48,7 +48,7 @@ def _unpack(names: Names, layout: Layout) -> Routine:
     if each > 1:
         shifted = f"({kind})(({kind}){byte} << (8 * (i % {each})))"
         store = Assign(f"r->w[i / {each}]", shifted, operator="|=")
-    body = [Clear("r", "sizeof *r"), For("i", "count", [store])]
+    body: list[Statement] = [Clear("r", "sizeof *r"), For("i", "count", [store])]
     summary = "r's words = these big-endian bytes, which fit them"
     return Routine("sc_unpack", summary, _counted_bytes(names), body)
 
@@ -143,7 +143,7 @@ def _from_digest(names: Names, curve: Curve) -> Routine:
     short = invoke("sc_from_bytes", "r", "digest", "(unsigned)len")
     return Routine(
         "sc_from_digest",
-        f"r = the leftmost {curve.order.bit_length()} bits of the digest, or all that it has, mod n",
+        f"r = the digest, cut to its leftmost {curve.order.bit_length()} bits, mod n",
         (output(names, "r"), *names.string_in("digest")),
         [If(f"len >= {size}", long, [short])],
         method="Only the length steers a branch.",

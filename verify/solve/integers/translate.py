@@ -135,8 +135,8 @@ class Translation:
             case Op.FIELD_ADD | Op.FIELD_MUL, [a, b] if isinstance(ring := term.detail, Residues):
                 x, y = self._value(a), self._value(b)
                 is_sum = term.op is Op.FIELD_ADD
-                whole = plus(x, y) if is_sum else combine([(ring.scale, times(x, y))])
-                return self._truncations.modulo(whole, ring.prime)
+                exact = plus(x, y) if is_sum else combine([(ring.scale, times(x, y))])
+                return self._truncations.modulo(exact, ring.prime)
             case Op.BELOW, [a, b]:
                 difference = plus(self._value(a), self._value(b), -1)
                 return negated(self._truncations.divide(difference, a.width)[0])
