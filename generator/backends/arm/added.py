@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from curvesmith.generator.backends.arm.allocator import registers_of
-from curvesmith.generator.backends.arm.arithmetic import Arithmetic
-from curvesmith.generator.backends.arm.steps import Step
+from curvesmith.generator.backends.arm.core import registers_of
+from curvesmith.generator.backends.load_store.emitter import Emitter
+from curvesmith.generator.backends.load_store.steps import Step
 from curvesmith.generator.extensions import macros
 from curvesmith.generator.extensions.recognise import Match
 from curvesmith.isa.arm import LR, SP, register_name
@@ -22,7 +22,7 @@ def is_usable(isa: str, match: Match) -> bool:
     )
 
 
-def emit(code: Arithmetic, match: Match, operands: Sequence[int]) -> list[int]:
+def emit(code: Emitter, match: Match, operands: Sequence[int]) -> list[int]:
     """Gives the virtual registers of the primitive's results."""
     written, read = _names(match)
     given = dict(zip(match.inputs, operands, strict=True))

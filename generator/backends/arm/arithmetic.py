@@ -3,28 +3,22 @@
 A shift is written out, and remembered. Where every user folds it into an operand, it is dead code.
 """
 
-from itertools import count
-
-from curvesmith.generator.backends.arm.steps import CONSTANT, FIRST_VIRTUAL, Step
+from curvesmith.generator.backends.arm.core import core_of
+from curvesmith.generator.backends.load_store.emitter import Emitter
+from curvesmith.generator.backends.load_store.steps import CONSTANT, Step
 from curvesmith.isa import arm
 from curvesmith.isa.arm import SP, WORD_MASK
 
+_TABLE_LOADS = {8: "ldrb", 16: "ldrh", 32: "ldr"}
 
-class Arithmetic:
+
+class Arithmetic(Emitter):
     def __init__(self, isa: str) -> None:
+        super().__init__(core_of(isa))
         self.isa = isa
         self.is_thumb1 = isa == "thumb1"
-        self.steps: list[Step] = []
-        self.recipes: dict[int, Step] = {}
         self.whole_products: dict[int, Step] = {}  # each `mul` that is known not to overflow
-        self._numbers = count(FIRST_VIRTUAL)
-        self._remade: dict[object, int] = {}
-        self._known: dict[int, int] = {}
-        self._shifts: dict[int, tuple[int, str, int]] = {}
         self._fields: dict[int, tuple[int, int, int]] = {}
-
-    def fresh(self) -> int:
-        return next(self._numbers)
 
     def emit(
         self,
@@ -43,21 +37,6 @@ class Arithmetic:
         )
         return result
 
-    def _remake(self, recipe: Step) -> int:
-        key = recipe.mnemonic, recipe.immediates
-        if key not in self._remade:
-            self._remade[key] = virtual = self.fresh()
-            self.recipes[virtual] = recipe
-        return self._remade[key]
-
-    def constant(self, value: int) -> int:
-        virtual = self._remake(Step(CONSTANT, immediates=(value & WORD_MASK,)))
-        self._known[virtual] = value & WORD_MASK
-        return virtual
-
-    def known(self, a: int) -> int | None:
-        return self._known.get(a)
-
     def joined(self, low: int, high: int) -> tuple[int, int] | None:
         """The word of which these are the two parts, and the bits of the lower."""
         whole, kind, bits = self._shifts.get(high, (high, "", 0))
@@ -65,14 +44,26 @@ class Arithmetic:
             (whole, bits) if kind == "lsr" and self._fields.get(low) == (whole, 0, bits) else None
         )
 
-    def shift(self, kind: str, a: int, amount: int) -> int:
-        if amount == 0 or self._known.get(a) == 0:
-            return a
-        if amount >= 32:
-            return self.constant(0)
-        result = self.emit(kind, a, immediates=(amount,))
-        self._shifts[result] = a, kind, amount
-        return result
+    def address_of(self, symbol: str) -> int:
+        address = self.fresh()
+        self.steps.append(Step("ldr", (address,), symbol=f"={symbol}"))
+        return address
+
+    def look_up(self, table: int, index: int, bits: int) -> int:
+        load, scale = _TABLE_LOADS[bits], (bits // 8).bit_length() - 1
+        if scale and self.isa == "thumb2":
+            return self.emit(load, table, index, shift=f"lsl #{scale}")
+        return self.emit(load, table, self.shift("lsl", index, scale))
+
+    def shift_by(self, kind: str, a: int, amount: int) -> int:
+        return self.emit(kind, a, amount, tied=True)
+
+    def rest_of(self, amount: int) -> int:
+        return self.subtract_from(32, amount)
+
+    def shift_out(self, kind: str, a: int, rest: int) -> int:
+        """A shift by 32 gives zero."""
+        return self.shift_by(kind, a, rest)
 
     def bitwise(self, mnemonic: str, a: int, b: int) -> int:
         if a in self._known or (b not in self._known and b not in self._shifts):
@@ -127,14 +118,6 @@ class Arithmetic:
         elif arm.is_addend(self.isa, size):
             return self.emit(mnemonic, a, immediates=(size,), tied=size >= 8)
         return self.add(a, self.constant(value))
-
-    def times(self, a: int, factor: int) -> int:
-        """By shifts and additions, which take the same time on every core."""
-        lowest, *others = (bit for bit in range(32) if factor >> bit & 1)
-        total = a
-        for bit in others:
-            total = self.add(total, self.shift("lsl", a, bit - lowest))
-        return self.shift("lsl", total, lowest)
 
     def subtract_from(self, value: int, a: int) -> int:
         if value and self.is_thumb1:

@@ -6,11 +6,8 @@ from functools import partial
 
 from curvesmith.generator.backends.arm import (
     added,
-    allocator,
     frame,
-    grouping,
     hoisting,
-    homes,
     layout,
     masked,
     peephole,
@@ -19,12 +16,24 @@ from curvesmith.generator.backends.arm import (
     selector,
     timing,
 )
-from curvesmith.generator.backends.arm.addresses import WORD_BYTES
-from curvesmith.generator.backends.arm.steps import Line, Step
+from curvesmith.generator.backends.arm.core import core_of
+from curvesmith.generator.backends.arm.steps import Line
 from curvesmith.generator.backends.backend import Cost, aliasing, heading, render, wrap
+from curvesmith.generator.backends.load_store import allocator, data, grouping
+from curvesmith.generator.backends.load_store.frame import fill
+from curvesmith.generator.backends.load_store.steps import WORD_BYTES, Step
 from curvesmith.generator.extensions import macros, recognise, usage
 from curvesmith.generator.ir.routines import Names
-from curvesmith.generator.ir.words import Function, Loop, MultiplyAdd, OnNumbers, Op, Table, walk
+from curvesmith.generator.ir.words import (
+    Array,
+    Function,
+    Loop,
+    MultiplyAdd,
+    OnNumbers,
+    Op,
+    Table,
+    walk,
+)
 from curvesmith.generator.machine import Machine
 from curvesmith.generator.passes import dead_code, expansion, scheduler
 from curvesmith.generator.program import Program
@@ -39,7 +48,6 @@ _INSTRUCTION_SETS = {
 }
 # How many loads to bring together. Each takes a register, so the best of these is kept.
 _LOAD_GROUPS = {"arm": (2, 4), "thumb1": (1,), "thumb2": (2, 4)}
-_HIGH_REGISTERS = (IP, LR, 8, 9, 10, 11)
 _CALLER_SAVED = frozenset({*ARGUMENT_REGISTERS, IP, LR})
 
 
@@ -70,7 +78,7 @@ class ArmBackend:
         self._opcodes = {macros.mnemonic(opcode): opcode for opcode in target.opcodes}
         multiplier = products.multiplier_of(target, may_multiply)
         self._context = selector.Context(
-            isa, names, self.machine, self._clobbers, multiplier, self._masked_product
+            names, self.machine, self._clobbers, isa, multiplier, self._masked_product
         )
         self._subroutines: dict[tuple[int, int], Function] = {}
         self._compiled: dict[Function, Compiled] = {}
@@ -135,21 +143,14 @@ class ArmBackend:
         return Compiled(lines, compiled.written, cost)
 
     def _allocate(self, function: Function, body: list[Op], hoists: bool) -> tuple[list[Step], int]:
-        """The steps and the size of the frame. Spills lie above the arrays if sp reaches there."""
-        isa, below = self._isa, 0
-        spare = _HIGH_REGISTERS if isa == "thumb1" else ()
-        while True:
-            offsets, end = frame.place_locals(function, below)
-            selection = selector.select(self._context, function, body, offsets)
-            steps = allocator.allocate(selection, allocator.registers_of(isa, early_link=hoists))
-            if hoists:
-                steps = hoisting.hoist_loads(steps, isa)
-            steps, spills = homes.settle(steps, spare, 0 if below else end)
-            if spills <= below:
-                return steps, end
-            if not below and end + spills - WORD_BYTES in arm.offsets(isa, from_stack=True):
-                return steps, end + spills
-            below = spills
+        core = core_of(self._isa, early_link=hoists)
+
+        def allocate(offsets: Mapping[Array, int]) -> list[Step]:
+            selection = selector.Selector(self._context, function, offsets).select(body)
+            steps = allocator.allocate(selection, core)
+            return hoisting.hoist_loads(steps, self._isa) if hoists else steps
+
+        return fill(function, core, allocate)
 
     def _clobbers(self, callee: Function) -> frozenset[int]:
         return _CALLER_SAVED | (self.compile(callee).written if callee.is_helper else frozenset())
@@ -168,7 +169,7 @@ class ArmBackend:
             {
                 "symbol": self._names.symbol(table.name),
                 "summary": table.summary,
-                "rows": printer.print_table(table),
+                "rows": data.print_table(table, printer.DIRECTIVES),
             }
             for table in program.tables()
         ]

@@ -1,23 +1,13 @@
-"""The places of local arrays, and the code that enters and leaves a function."""
+"""The code that enters and leaves a function."""
 
 from collections.abc import Set
 
-from curvesmith.generator.backends.arm.addresses import WORD_BYTES
-from curvesmith.generator.backends.arm.steps import Step
-from curvesmith.generator.ir.words import Array, Function
+from curvesmith.generator.backends.load_store.steps import WORD_BYTES, Step
+from curvesmith.generator.ir.words import Function
 from curvesmith.isa import arm
 from curvesmith.isa.arm import LOW_REGISTERS, LR, PC, SAVED_REGISTERS, SP
 
 _CALL_ALIGNMENT = 8
-
-
-def place_locals(function: Function, start: int) -> tuple[dict[Array, int], int]:
-    """The offset of each array from sp, and where they end. Small ones are within easy reach."""
-    offsets = {}
-    for array in sorted(function.locals, key=lambda array: array.size):
-        offsets[array] = start
-        start += array.size * WORD_BYTES
-    return offsets, start
 
 
 def wrap_in_frame(

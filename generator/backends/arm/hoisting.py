@@ -6,7 +6,7 @@ loaded word unless two other steps come first.
 
 from dataclasses import replace
 
-from curvesmith.generator.backends.arm.steps import Action, Step
+from curvesmith.generator.backends.load_store.steps import Action, Step
 from curvesmith.isa.arm import SP
 
 _FURTHEST = 12  # steps that a load moves to join another

@@ -7,7 +7,9 @@ Thumb-1 a stepping stone for the way back of each open loop.
 from dataclasses import dataclass, replace
 from itertools import count
 
-from curvesmith.generator.backends.arm.steps import CONSTANT, Action, Line, Step
+from curvesmith.generator.backends.arm.core import core_of
+from curvesmith.generator.backends.arm.steps import Line
+from curvesmith.generator.backends.load_store.steps import CONSTANT, Action, Step
 from curvesmith.isa import arm
 from curvesmith.isa.arm import SP, WORD_MASK, Instruction
 
@@ -26,9 +28,9 @@ class _Loop:
 
 def lay_out(steps: list[Step], isa: str, opcode_bytes: dict[str, int]) -> list[Line]:
     layout = _Layout(isa, opcode_bytes)
-    in_chain = [False]
+    core, in_chain = core_of(isa), [False]
     for step in reversed(steps):
-        in_chain.append(step.needs_carry(in_chain[-1]))
+        in_chain.append(core.needs_carry(step, in_chain[-1]))
     for step, keeps_carry in zip(steps, in_chain[-2::-1], strict=True):
         layout.add(step, keeps_carry)
     layout.finish()

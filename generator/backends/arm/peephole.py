@@ -1,7 +1,6 @@
 """Joins neighbouring loads, or stores, into one instruction."""
 
-from curvesmith.generator.backends.arm.addresses import WORD_BYTES
-from curvesmith.generator.backends.arm.steps import Step
+from curvesmith.generator.backends.load_store.steps import WORD_BYTES, Step
 from curvesmith.isa.arm import PAIR_REACH, SP
 
 

@@ -1,14 +1,13 @@
-"""ARM instructions and tables as text."""
+"""ARM instructions as text."""
 
 from itertools import groupby
 
 from curvesmith.generator.backends.arm.steps import Line
-from curvesmith.generator.ir.words import Function, Table
+from curvesmith.generator.ir.words import Function
 from curvesmith.isa.arm import ACCESS_BYTES, IP, Instruction, register_name
 
 _REMARK_COLUMN = 36
-_BYTES_PER_LINE = 16
-_DIRECTIVES = {8: ".byte", 16: ".hword", 32: ".word"}
+DIRECTIVES = {8: ".byte", 16: ".hword", 32: ".word"}
 _ON_BITS = ("and", "bic", "eor", "orr", "mov", "mvn", "movw", "movt")
 
 
@@ -58,13 +57,6 @@ def _listed(registers: tuple[int, ...]) -> str:
         names = [register_name(register) for _, register in run]
         spans += [f"{names[0]}-{names[-1]}"] if len(names) > 2 else names
     return f"{{{', '.join(spans)}}}"
-
-
-def print_table(table: Table) -> list[str]:
-    spelled = [f"0x{entry:0{table.bits // 4}x}" for entry in table.entries]
-    step = _BYTES_PER_LINE * 8 // table.bits
-    rows = (", ".join(spelled[start : start + step]) for start in range(0, len(spelled), step))
-    return [f"{_DIRECTIVES[table.bits]} {row}" for row in rows]
 
 
 def convention(function: Function) -> str:

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from curvesmith.generator.backends.arm.arithmetic import Arithmetic
-from curvesmith.generator.backends.arm.steps import Step
+from curvesmith.generator.backends.load_store.emitter import Emitter
+from curvesmith.generator.backends.load_store.steps import WORD_BYTES
 from curvesmith.generator.ir.words import (
     Affine,
     Array,
@@ -17,10 +17,6 @@ from curvesmith.generator.ir.words import (
     Value,
     walk,
 )
-from curvesmith.isa import arm
-from curvesmith.isa.arm import SP
-
-WORD_BYTES = 4
 
 
 class Stream(NamedTuple):
@@ -33,7 +29,7 @@ class Stream(NamedTuple):
 class Addresses:
     def __init__(
         self,
-        code: Arithmetic,
+        code: Emitter,
         parameters: Mapping[Array, int],
         frame: Mapping[Array, int],
         scalars: Mapping[str, int],
@@ -41,7 +37,7 @@ class Addresses:
         self._code, self._frame, self._scalars = code, frame, scalars
         # Each of these is valid until the end of the loop that made it.
         self.pointers: dict[object, int] = {Stream(a): p for a, p in parameters.items()}
-        self.pointers.update((Stream(array), SP) for array in frame)
+        self.pointers.update((Stream(array), code.core.stack_pointer) for array in frame)
 
     def pointer_to(self, cell: Cell) -> int:
         stream, offset = self._locate(cell)
@@ -50,13 +46,12 @@ class Addresses:
     def table(self, symbol: str) -> int:
         """It is loaded once: assemblers differ on whether two loads share their literal."""
         if symbol not in self.pointers:
-            self.pointers[symbol] = address = self._code.fresh()
-            self._code.steps.append(Step("ldr", (address,), symbol=f"={symbol}"))
+            self.pointers[symbol] = self._code.address_of(symbol)
         return self.pointers[symbol]
 
     def reach(self, cell: Cell, row: int | None = None) -> tuple[int, int]:
         """A base and an offset that one load or store can take. `row` holds a computed row."""
-        code = self._code
+        code, core = self._code, self._code.core
         stream, offset = self._locate(cell)
         base = self._pointer(stream)
         if row is not None:
@@ -64,10 +59,10 @@ class Addresses:
                 scaled = code.times(row, cell.array.words * WORD_BYTES)
                 self.pointers[stream, row] = code.add(base, scaled)
             base = self.pointers[stream, row]
-        reach = arm.offsets(code.isa, from_stack=base == SP)
+        reach = core.stack_offsets if base == core.stack_pointer else core.offsets
         if offset in reach:
             return base, offset
-        span = arm.offsets(code.isa, from_stack=False).stop
+        span = core.offsets.stop
         start = self._frame.get(cell.array, 0)
         page = start + (offset - start) // span * span
         if (base, page) not in self.pointers:

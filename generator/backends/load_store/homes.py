@@ -1,11 +1,9 @@
-"""Where spilled values wait: on the stack, or in the high registers that Thumb-1 cannot work on."""
+"""Where spilled values wait: on the stack, or in registers that the core cannot work on."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from curvesmith.generator.backends.arm.addresses import WORD_BYTES
-from curvesmith.generator.backends.arm.steps import Action, Step
-from curvesmith.isa.arm import IP, SP
+from curvesmith.generator.backends.load_store.core import Core
+from curvesmith.generator.backends.load_store.steps import WORD_BYTES, Action, Step
 
 # A move is a cycle faster than a load or a store, and a register takes this many to save.
 _CYCLES_TO_SAVE = 4
@@ -23,19 +21,20 @@ class _Stay:
         return (1 << self.end) - (1 << self.start)
 
 
-def settle(steps: list[Step], spare: Sequence[int], offset: int) -> tuple[list[Step], int]:
+def settle(steps: list[Step], core: Core, offset: int) -> tuple[list[Step], int]:
     """The steps with real spills and reloads, and the bytes that these take from `offset` up."""
     stays = _stays(steps)
     in_registers: dict[int, int] = {}
     densest_first = sorted(stays, key=lambda v: (stays[v].end - stays[v].start) / stays[v].accesses)
-    for register in spare:
+    for register in core.homes:
         taken = sum(1 << i for i, step in enumerate(steps) if register in step.clobbers)
         guests = []
         for value in densest_first:
             if value not in in_registers and not taken & stays[value].positions:
                 taken |= stays[value].positions
                 guests.append(value)
-        if register == IP or sum(stays[value].accesses for value in guests) > _CYCLES_TO_SAVE:
+        is_free = register == core.homes[0]
+        if is_free or sum(stays[value].accesses for value in guests) > _CYCLES_TO_SAVE:
             in_registers.update(dict.fromkeys(guests, register))
     ends: list[int] = []
     offsets = {}
@@ -52,9 +51,10 @@ def settle(steps: list[Step], spare: Sequence[int], offset: int) -> tuple[list[S
         remark = "spill" if is_spill else "reload"
         if value in in_registers:
             home = (in_registers[value],)
-            return Step("mov", step.results or home, step.sources or home, remark=remark)
-        access = "str" if is_spill else "ldr"
-        return Step(access, step.results, (*step.sources, SP), (offsets[value],), remark=remark)
+            return Step(core.names.move, step.results or home, step.sources or home, remark=remark)
+        access = core.names.store if is_spill else core.names.load
+        sources = (*step.sources, core.stack_pointer)
+        return Step(access, step.results, sources, (offsets[value],), remark=remark)
 
     return [settled(step) for step in steps], len(ends) * WORD_BYTES
 

@@ -7,22 +7,12 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from curvesmith.generator.backends.arm.steps import Action, Selection, Step
-from curvesmith.isa.arm import COMMUTATIVE, IP, LOW_REGISTERS, LR, SAVED_REGISTERS, SP
+from curvesmith.generator.backends.load_store.core import Core
+from curvesmith.generator.backends.load_store.steps import FIRST_VIRTUAL, Action, Selection, Step
 
 
-def registers_of(isa: str, *, early_link: bool = False) -> tuple[int, ...]:
-    """Those that hold values, with the ones first that need no saving.
-
-    lr is saved whenever another register is, but few 16-bit instructions can name it.
-    """
-    if isa == "thumb1":
-        return tuple(LOW_REGISTERS)
-    return (0, 1, 2, 3, IP, *((LR, *SAVED_REGISTERS) if early_link else (*SAVED_REGISTERS, LR)))
-
-
-def allocate(selection: Selection, registers: Sequence[int]) -> list[Step]:
-    allocator = _Allocator(selection, registers)
+def allocate(selection: Selection, core: Core) -> list[Step]:
+    allocator = _Allocator(selection, core)
     for position, step in enumerate(selection.steps):
         allocator.place(position, step)
     return allocator.steps
@@ -49,11 +39,12 @@ def _uses(steps: list[Step]) -> tuple[dict[int, list[int]], dict[int, int]]:
 
 
 class _Allocator:
-    def __init__(self, selection: Selection, registers: Sequence[int]) -> None:
+    def __init__(self, selection: Selection, core: Core) -> None:
         self.steps: list[Step] = []
-        self._registers, self._recipes = registers, selection.recipes
+        self._core, self._registers, self._recipes = core, core.registers, selection.recipes
         self._uses, self._loop_ends = _uses(selection.steps)
-        self._held = {r: value for r, value in enumerate(selection.arguments) if self._uses[value]}
+        arguments = zip(core.arguments, selection.arguments, strict=False)
+        self._held = {r: value for r, value in arguments if self._uses[value]}
         self._spilled: set[int] = set()
         self._locked: set[int] = set()
         self._loops: list[tuple[tuple[int, ...], dict[int, int], set[int]]] = []
@@ -72,7 +63,8 @@ class _Allocator:
             return
         if step.action is Action.LOOP and not (step.turns and step.turns.is_counted):
             self._clear_for_loop(step)
-        if step.tied and step.mnemonic in COMMUTATIVE and self._outlives(step.sources[0]):
+        is_reversible = step.tied and step.mnemonic in self._core.commutative
+        if is_reversible and self._outlives(step.sources[0]):
             step = replace(step, sources=step.sources[::-1])
         places = [self._allowed(place) for place in step.places]
         places = places or [self._registers] * (len(step.results) + len(step.sources))
@@ -95,11 +87,11 @@ class _Allocator:
 
     def _fetch_sources(self, step: Step, places: Sequence[Sequence[int]]) -> tuple[int, ...]:
         """A tied source gets a register that the step may overwrite."""
-        sources = [SP] * len(step.sources)
+        sources = list(step.sources)
         if not step.places:
             self._locked = {r for r, value in self._held.items() if value in step.sources}
         for i in sorted(range(len(sources)), key=lambda i: len(places[i])):
-            if step.sources[i] != SP:
+            if step.sources[i] >= FIRST_VIRTUAL:
                 sources[i] = self._fetch(step.sources[i], places[i])
         for i in range(step.tied):
             value, register = step.sources[i], sources[i]
@@ -126,8 +118,8 @@ class _Allocator:
         results = dict(enumerate(sources[: step.tied]))
         self._locked = {*results.values(), *(sources if step.keeps_sources else ())}
         for i in sorted(range(step.tied, len(step.results)), key=lambda i: len(places[i])):
-            wishes = (self._wishes.get(step.results[i], SP), *sources)
-            if step.mnemonic == "ldr":
+            wishes = (self._wishes.get(step.results[i], self._core.stack_pointer), *sources)
+            if step.mnemonic == self._core.names.load:
                 wishes = wishes[:1]  # a load that spares its base can join the next
             results[i] = self._take(places[i], wishes, busy=sources)
         ordered = tuple(results[i] for i in range(len(results)))
@@ -171,7 +163,7 @@ class _Allocator:
         return register
 
     def _copy(self, value: int, source: int, register: int) -> int:
-        self.steps.append(Step("mov", (register,), (source,)))
+        self.steps.append(Step(self._core.names.move, (register,), (source,)))
         self._held[register] = value
         return register
 
