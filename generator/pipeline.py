@@ -1,14 +1,14 @@
 """The generator's passes, in order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from curvesmith.errors import Diagnostic
+from curvesmith.errors import Diagnostic, InputError
 from curvesmith.generator import budget, emit, options, search
 from curvesmith.generator.costs.counting import counts_of
 from curvesmith.generator.costs.model import Counts
 from curvesmith.generator.extensions import usage
 from curvesmith.generator.ir.routines import Names
-from curvesmith.generator.space import Space
+from curvesmith.generator.space import Design, Space
 from curvesmith.model import Kernel
 
 
@@ -26,8 +26,7 @@ class Generated:
 
 def generate(kernel: Kernel, prefix: str) -> Generated:
     """Raises InputError if the choices conflict, or if nothing fits the budgets."""
-    space = Space(kernel, Names(prefix))
-    kernel, design = budget.choose(space.kernel, search.shortlist(space))
+    space, kernel, design = _choose(kernel, Names(prefix))
     design = next((d for d in space.with_tables(design) if budget.fits(kernel, d)), design)
     files, size = emit.emit(kernel, space.names, space.backend, design), design.footprint
     method, cycles = design.plan.method, round(design.speed.cycles)
@@ -37,3 +36,18 @@ def generate(kernel: Kernel, prefix: str) -> Generated:
     return Generated(
         kernel, files, size.flash, size.ram, size.asm_flash, cycles, operations, warnings
     )
+
+
+def _choose(kernel: Kernel, names: Names) -> tuple[Space, Kernel, Design]:
+    space = Space(kernel, names)
+    try:
+        return space, *budget.choose(space.kernel, search.shortlist(space))
+    except InputError as too_large:
+        choices, flash = kernel.choices, kernel.target.flash
+        if choices.max_flash or choices.max_ram or not flash:
+            raise
+        # A budget that is set brings in the algorithms that only save memory.
+        try:
+            return _choose(replace(kernel, choices=replace(choices, max_flash=flash)), names)
+        except InputError:
+            raise too_large from None

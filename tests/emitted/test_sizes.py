@@ -14,6 +14,7 @@ QUICK = [
     ("f160", "c", ("inv=im", "timing=variable")),
 ]
 FULL = [
+    *(("k163", target, ("api=auto",)) for target in ("atmega128", "cortex-m0plus", "c")),
     *((curve, "atmega128", ()) for curve in ("b163", "k283")),
     ("k233", "atmega328p", ()),
     ("k163", "atmega128", ("language=c",)),

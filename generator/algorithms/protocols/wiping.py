@@ -66,7 +66,8 @@ def wipe(depth: int, unoptimised_depth: int, bits: int, alignment: int) -> Routi
         return Local(kind, name, size, words), loop
 
     stack, zeroing = array("stack", f"volatile {word}", size)
-    variables, body = [stack], [zeroing, Discard("stack")]
+    variables = [stack]
+    body: list[Statement] = [zeroing, Discard("stack")]
     if more > 0:
         spare, zeroing = array("spare", word, more)
         variables.append(replace(spare, size=0))
