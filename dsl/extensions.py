@@ -73,8 +73,13 @@ def extend(target: Target, blocks: Sequence[Block], entry: Entry | None) -> Targ
 def _space(target: Target, blocks: Sequence[Block]) -> Space:
     if target.isa not in SPACES:
         extensible = ", ".join(name for name, other in TARGETS.items() if other.isa in SPACES)
+        lack = (
+            "takes no declared opcodes"
+            if target.isa
+            else "has no instruction set to add an opcode to"
+        )
         raise error(
-            f"target `{target.base}` has no instruction set to add an opcode to",
+            f"target `{target.base}` {lack}",
             blocks[0].name,
             help=f"base the target on one of {extensible}",
         )

@@ -23,6 +23,10 @@ _GUARDS = {
         "macro": "__ARM_ARCH_ISA_ARM",
         "message": "This kernel has ARM assembly. Build it with the -mcpu option of its target.",
     },
+    "riscv": {
+        "macro": "__riscv",
+        "message": "This kernel has RISC-V assembly. Build it for rv32imc, with -mabi=ilp32.",
+    },
     "thumb1": {
         "macro": "__thumb__",
         "message": "This kernel has Thumb assembly. Build it with -mthumb and its -mcpu option.",
@@ -49,7 +53,7 @@ def emit(kernel: Kernel, names: Names, backend: Backend, design: Design) -> dict
             *([_describe_curve(curve)] if curve else []),
             _describe_choices(kernel),
             *_describe_multiples(design),
-            *usage.describe(design.program, machine),
+            *usage.describe(kernel, design.program, machine),
             _describe_timing(kernel),
             _describe_size(kernel, design),
         ],

@@ -16,6 +16,7 @@ from curvesmith.generator.backends.arm import ArmBackend
 from curvesmith.generator.backends.avr import AvrBackend
 from curvesmith.generator.backends.backend import Backend
 from curvesmith.generator.backends.c import CBackend
+from curvesmith.generator.backends.riscv import RiscvBackend
 from curvesmith.generator.choices import extension, field, inversion, points
 from curvesmith.generator.choices.arithmetic import Arithmetic
 from curvesmith.generator.choices.points import Method
@@ -164,6 +165,8 @@ def _backend_for(kernel: Kernel, names: Names) -> Backend:
         mac2424.check(kernel)
         return mac2424.Mac2424Backend(kernel.target)
     choices, may_multiply = kernel.choices, options.may_multiply(kernel)
+    if choices.language == "asm" and kernel.target.isa == "riscv":
+        return RiscvBackend(kernel.target, names, may_multiply)
     if choices.language == "asm" and kernel.target.isa != "avr":
         return ArmBackend(kernel.target, names, may_multiply)
     if choices.language == "asm":

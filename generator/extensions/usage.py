@@ -32,9 +32,12 @@ def opcodes_used(program: Program, machine: Machine) -> list[Opcode]:
     return list(dict.fromkeys(m.opcode for m in machine.matches if m.primitive in primitives))
 
 
-def describe(program: Program, machine: Machine) -> list[list[str]]:
+def describe(kernel: Kernel, program: Program, machine: Machine) -> list[list[str]]:
     """The header's paragraph on the extensions that the code needs, if it needs any."""
-    needed = ", ".join(sorted({opcode.extension for opcode in opcodes_used(program, machine)}))
+    names, target = {opcode.extension for opcode in opcodes_used(program, machine)}, kernel.target
+    if kernel.choices.language == "asm":
+        names |= {*target.extensions} & {*target.standard_extensions}
+    needed = ", ".join(sorted(names))
     text = f"Extensions: {needed}. The code runs only on a core that has their opcodes."
     return [wrap(text)] if needed else []
 

@@ -125,11 +125,13 @@ class Target:
     memory_latency: int | None = None  # the cycles that a miss adds
     extensions: tuple[str, ...] = ()  # those that are turned on
     known_opcodes: tuple[Opcode, ...] = ()  # of every extension, built in or declared
+    standard_extensions: tuple[str, ...] = ()  # those of the ISA itself, which assemblers know
 
     @property
     def known_extensions(self) -> tuple[str, ...]:
         """In the order of their declaration, which `extensions` keeps too."""
-        return tuple(dict.fromkeys(op.extension for op in self.known_opcodes))
+        added = (op.extension for op in self.known_opcodes)
+        return tuple(dict.fromkeys((*self.standard_extensions, *added)))
 
     @property
     def opcodes(self) -> tuple[Opcode, ...]:

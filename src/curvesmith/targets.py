@@ -50,6 +50,19 @@ _XSCALE = Target(
     memory_latency=24,
 )
 
+_RV32IMC = Target(
+    "rv32imc",
+    base="rv32imc",
+    isa="riscv",
+    word=32,
+    int_bits=32,
+    has_cache=False,
+    constant_time_multiplier=True,
+    default_max_flash=64 * _KB,
+    default_max_ram=8 * _KB,
+    standard_extensions=("zbb", "zbc"),
+)
+
 _PORTABLE_C = Target(
     "c", base="c", isa=None, word=None, int_bits=32, has_cache=True, constant_time_multiplier=True
 )
@@ -76,6 +89,7 @@ TARGETS = {
         _cortex_m("cortex-m3", "thumb2", constant_time_multiplier=False, flash_cache=False),
         _cortex_m("cortex-m4", "thumb2", constant_time_multiplier=True, flash_cache=True),
         _XSCALE,
+        _RV32IMC,
         _MAC2424,
     )
 }

@@ -18,20 +18,19 @@ from curvesmith.generator.backends.arm import (
 )
 from curvesmith.generator.backends.arm.core import core_of
 from curvesmith.generator.backends.arm.steps import Line
-from curvesmith.generator.backends.backend import Cost, aliasing, heading, render, wrap
-from curvesmith.generator.backends.load_store import allocator, data, grouping
+from curvesmith.generator.backends.backend import Cost, render
+from curvesmith.generator.backends.load_store import allocator, grouping
+from curvesmith.generator.backends.load_store.backend import LoadStoreBackend
 from curvesmith.generator.backends.load_store.frame import fill
-from curvesmith.generator.backends.load_store.steps import WORD_BYTES, Step
+from curvesmith.generator.backends.load_store.steps import Step
 from curvesmith.generator.extensions import macros, recognise, usage
 from curvesmith.generator.ir.routines import Names
 from curvesmith.generator.ir.words import (
     Array,
     Function,
-    Loop,
     MultiplyAdd,
     OnNumbers,
     Op,
-    Table,
     walk,
 )
 from curvesmith.generator.machine import Machine
@@ -58,13 +57,12 @@ class Compiled:
     cost: Cost
 
 
-class ArmBackend:
-    writes_assembly = True
-
+class ArmBackend(LoadStoreBackend):
     def __init__(self, target: Target, names: Names, may_multiply: bool) -> None:
+        super().__init__(names, "r", printer.DIRECTIVES)
         assert target.isa is not None
         self._isa = isa = target.isa
-        self._core, self._names = target.base, names
+        self._core = target.base
         # Of the 14 registers, the others hold pointers and the words that are being loaded.
         self.machine = Machine(
             word=32,
@@ -131,7 +129,7 @@ class ArmBackend:
             once, twice = (timing.calls(compiled.lines, symbol, count) for count in (1, 2))
             if twice:
                 own = self.compile(subroutine)
-                convention = printer.convention(subroutine)
+                convention = self._convention(subroutine)
                 lines += [Line(remark=f"{subroutine.summary}: {convention}"), Line(label=symbol)]
                 lines += own.lines
                 cost = Cost(
@@ -158,48 +156,13 @@ class ArmBackend:
     def cost(self, function: Function) -> Cost:
         return self.compile(function).cost
 
-    def table_size(self, table: Table) -> int:
-        return len(table.entries) * table.bits // 8
-
-    def table_padding(self) -> int:
-        return WORD_BYTES
-
     def assembly(self, program: Program, context: Mapping[str, object]) -> str:
-        tables = [
-            {
-                "symbol": self._names.symbol(table.name),
-                "summary": table.summary,
-                "rows": data.print_table(table, printer.DIRECTIVES),
-            }
-            for table in program.tables()
-        ]
-        functions = [
-            {
-                "symbol": self._names.symbol(function.name),
-                "is_global": not function.is_helper,
-                "comment": self._comment(function),
-                "lines": printer.print_code(self.compile(function).lines),
-            }
-            for function in program.functions.values()
-        ]
-        ops = (op for function in program.functions.values() for op, _ in walk(function.body))
         contents = {
             "instruction_set": _INSTRUCTION_SETS[self._isa],
             "is_thumb": self._isa != "arm",
-            "has_counts": any(isinstance(op, Loop) and op.count for op in ops),
             "macros": added.definitions(self._isa, usage.opcodes_used(program, self.machine)),
-            "tables": tables,
-            "functions": functions,
         }
-        return render("arm", "assembly.S.j2", {**context, **contents})
+        return render("arm", "assembly.S.j2", {**context, **self._contents(program), **contents})
 
-    def _comment(self, function: Function) -> list[str]:
-        return wrap(
-            *heading(self._names.symbol(function.name), function),
-            f"{function.method} {aliasing(function)}".strip(),
-            printer.convention(function),
-            f"Code: {self.cost(function).flash} bytes. Stack: {self._stack(function)} bytes.",
-        )
-
-    def _stack(self, function: Function) -> int:
-        return self.cost(function).stack + max(map(self._stack, function.callees()), default=0)
+    def _print(self, function: Function) -> list[str]:
+        return printer.print_code(self.compile(function).lines)

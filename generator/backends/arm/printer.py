@@ -3,7 +3,6 @@
 from itertools import groupby
 
 from curvesmith.generator.backends.arm.steps import Line
-from curvesmith.generator.ir.words import Function
 from curvesmith.isa.arm import ACCESS_BYTES, IP, Instruction, register_name
 
 _REMARK_COLUMN = 36
@@ -57,11 +56,3 @@ def _listed(registers: tuple[int, ...]) -> str:
         names = [register_name(register) for _, register in run]
         spans += [f"{names[0]}-{names[-1]}"] if len(names) > 2 else names
     return f"{{{', '.join(spans)}}}"
-
-
-def convention(function: Function) -> str:
-    names = [array.name for array in function.arrays] + [value.name for value in function.scalars]
-    places = [f"{name} in r{register}" for register, name in enumerate(names)]
-    if bits := function.returned_bits:
-        places.append(f"result in {'r1:r0' if bits > 32 else 'r0'}")
-    return f"{', '.join(places)}.{' Saves no register.' if function.is_helper else ''}"

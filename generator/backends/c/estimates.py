@@ -119,9 +119,13 @@ _THUMB_GCC = Compiler(
 )
 _THUMB2_GCC = replace(_THUMB_GCC, multiply_cycles=2, wide_spill=2)
 _ARM_GCC = replace(_THUMB_GCC, wide_spill=2, loop=28, argument=5, statement=24, constant_store=12)
+_RISCV_CLANG = replace(
+    _THUMB2_GCC, name="clang -Os", function=64, call=8, statement=20, saved=80, thin=64
+)
 _SUMS = (Opcode.ADD, Opcode.SUB)
 _ACCESS_CYCLES = {8: 3, 32: 2, 64: 1}  # by the width of a register
 _COMPILERS = {"avr": _AVR_GCC, "thumb1": _THUMB_GCC, "thumb2": _THUMB2_GCC, "arm": _ARM_GCC}
+_COMPILERS["riscv"] = _RISCV_CLANG
 
 
 def compiler_for(target: Target) -> Compiler:

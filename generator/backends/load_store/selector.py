@@ -80,13 +80,13 @@ class Selector(ABC):
     def _intrinsic(self, match: Match, operands: Sequence[int]) -> list[int]:
         """The virtual registers of the primitive's results."""
 
-    @abstractmethod
     def _other(self, op: Op) -> None:
         """Selects an operation that not every core has."""
+        raise AssertionError(f"assembly has no {type(op).__name__}")
 
-    @abstractmethod
     def _forget(self) -> None:
         """A loop starts or ends, so what was computed earlier may not be used again."""
+        return
 
     def _select(self, op: Op) -> None:
         code = self.code

@@ -1,0 +1,1 @@
+"""The reader of RV32IMC assembly, with Zbb and Zbc."""
