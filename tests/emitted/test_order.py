@@ -25,6 +25,7 @@ MACHINES = [
     "xscale language=c",
     "mac2424",
 ]
+QUICK = ("c", "atmega128", "cortex-m3")
 # Primes at both ends of a limb and of a byte, with cofactors of each form. The last has 1,024 bits.
 ORDERS = [
     (3, 6),
@@ -85,7 +86,7 @@ def check(output, inverses=3):
 
 
 @pytest.mark.parametrize(
-    "machine", [pytest.param(m, marks=full if "=c" in m else ()) for m in MACHINES]
+    "machine", [pytest.param(m, marks=() if m in QUICK else full) for m in MACHINES]
 )
 def test_the_order_of_a_shipped_curve(machine):
     check(probes("oef160" if machine == "mac2424" else "k163", *machine.split()))

@@ -1,10 +1,12 @@
 """The translation of words into integers agrees with the words, and Z3 really checks its lemmas."""
 
 import random
+from itertools import product
 from math import prod
 
 import pytest
 
+from curvesmith.verify.reference.residues import Residues
 from curvesmith.verify.solve.integers.polynomials import constant, plus
 from curvesmith.verify.solve.integers.translate import Translation
 from curvesmith.verify.solve.obligation import ask
@@ -116,3 +118,16 @@ def test_z3_refuses_a_false_lemma(claim):
     translation, form = folded_product()
     claim(translation.lemmas, form)
     assert not holds(translation)
+
+
+@pytest.mark.parametrize("ring", [Residues(251, 16), Residues(250, 16), Residues(239, 16, shift=8)])
+def test_a_formula_on_residues_has_the_value_that_the_reference_gives(ring):
+    a, b, c = (terms.resize(terms.var(name, 8), 16) for name in LIMITS)
+    term = terms.field_add(ring, terms.field_mul(ring, a, b), terms.xor(c, terms.const(0x1FF, 16)))
+    translation, form = translate(term)
+    for inputs in product(*((0, 7, limit) for limit in LIMITS.values())):
+        values = list(inputs)
+        for split in translation.system.splits:
+            values += divmod(value_of(split.whole, values), split.size)
+        assert value_of(form, values) == ring.add(ring.mul(*inputs[:2]), inputs[2] ^ 0x1FF)
+    assert holds(translation)
