@@ -8,10 +8,12 @@ from pathlib import Path
 import pytest
 
 from curvesmith.dsl import load_kernel
+from curvesmith.generator import generate
 from curvesmith.measure import avr, runner
 from curvesmith.measure.elf import Elf
 from curvesmith.measure.program import Workspace
 from curvesmith.measure.runner import Block, Number
+from curvesmith.output import write_files
 from tests.support import openssl, tools
 from tests.support.kernels import STRICT
 
@@ -19,17 +21,21 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 CURVE = "sect283k1"
 
 
-def make(example, tmp_path, *arguments):
+def make(example, tmp_path, goal="demo", target="c", proved=False):
+    """The proofs take most of a minute. Without them, make finds the sources already there."""
     folder = tmp_path / example
     shutil.copytree(EXAMPLES / example, folder, ignore=shutil.ignore_patterns("build"))
+    if not proved:
+        kernel = load_kernel(str(folder / "ecc.curve"), target=target)
+        write_files(folder / "build" / target, generate(kernel, "ecc").files, owned=Path.is_file)
     settings = (f"CURVESMITH={sys.executable} -m curvesmith", f"CFLAGS={' '.join(STRICT)}")
-    return folder, tools.run("make", "-s", *settings, *arguments, cwd=folder).decode()
+    return folder, tools.run("make", "-s", *settings, f"TARGET={target}", goal, cwd=folder).decode()
 
 
 @contextmanager
 def on_avr(example, part, tmp_path):
     """Gives a way to call the functions of `part`.c, which returns the status and the buffers."""
-    folder, _ = make(example, tmp_path, "sources", "TARGET=atmega128")
+    folder, _ = make(example, tmp_path, "sources", "atmega128")
     paths = [*folder.glob(f"{part}.[ch]"), *folder.glob("build/atmega128/*")]
     kernel = load_kernel(str(folder / "ecc.curve"), target="atmega128")
     workspace = Workspace(tmp_path, kernel, "ecc", {p.name: p.read_text("utf-8") for p in paths})
@@ -57,8 +63,9 @@ def test_the_device_and_openssl_agree_on_a_secret(tmp_path):
     assert (done.returncode, done.stderr) == (1, b"the peer's offer is refused\n")
 
 
-def test_a_signed_update_is_accepted_and_a_changed_one_is_not(tmp_path):
-    _, said = make("signed-update", tmp_path)
+@pytest.mark.parametrize("proved", [False, pytest.param(True, marks=pytest.mark.full)])
+def test_a_signed_update_is_accepted_and_a_changed_one_is_not(tmp_path, proved):
+    _, said = make("signed-update", tmp_path, proved=proved)
     assert said.endswith("build/image.bin is accepted\nbuild/tampered.bin is refused\n")
 
 

@@ -16,8 +16,8 @@ def running():
     with ExitStack() as stack:
 
         @cache
-        def start(curve, target):
+        def start(curve, target, *settings):
             flags = SANITIZERS if target == "c" else ()
-            return stack.enter_context(full_kernel(curve, target).start(flags=flags))
+            return stack.enter_context(full_kernel(curve, target, *settings).start(flags=flags))
 
         yield start

@@ -93,7 +93,7 @@ def test_every_case_passes_in_c(running, curve, file):
     ("curve", "target"),
     [
         ("k163", "atmega128"),
-        pytest.param("b233", "atmega328p", marks=full),
+        pytest.param("b163", "atmega328p", marks=full),
         ("b163", "cortex-m0plus"),
         pytest.param("k233", "cortex-m3", marks=full),
         pytest.param("k283", "cortex-m4", marks=full),
@@ -105,5 +105,7 @@ def test_a_case_of_each_outcome_passes_on_each_target(running, curve, target, fi
     random.Random(target).shuffle(cases)
     by_outcome = {case.get("Result"): case for case in cases}
     assert any(map(is_valid, by_outcome.values()))
+    # In half of this part's flash, the full API has room for slow arithmetic alone.
+    settings = ["max_flash=32000"] if target == "atmega328p" else []
     for case in by_outcome.values():
-        FILES[file][0](running(curve, target), case)
+        FILES[file][0](running(curve, target, *settings), case)

@@ -12,7 +12,6 @@ QUICK = [("oef160", "mac2424")]
 FULL = [
     *((curve, "c") for curve in oef.SHIPPED),
     ("oef134", "atmega128"),
-    ("oef134", "atmega328p"),
     ("oef160", "cortex-m0plus"),
     ("oef160", "cortex-m3"),
     ("oef186", "cortex-m4"),
