@@ -37,6 +37,18 @@ def _cortex_m(name: str, isa: str, *, constant_time_multiplier: bool, flash_cach
     )
 
 
+def _application_core(name: str, isa: str) -> Target:
+    return Target(
+        name,
+        base=name,
+        isa=isa,
+        word=64,
+        int_bits=32,
+        has_cache=True,
+        constant_time_multiplier=True,
+    )
+
+
 _XSCALE = Target(
     "xscale",
     base="xscale",
@@ -89,6 +101,8 @@ TARGETS = {
         _cortex_m("cortex-m3", "thumb2", constant_time_multiplier=False, flash_cache=False),
         _cortex_m("cortex-m4", "thumb2", constant_time_multiplier=True, flash_cache=True),
         _XSCALE,
+        _application_core("x86-64", "x86_64"),
+        _application_core("aarch64", "aarch64"),
         _RV32IMC,
         _MAC2424,
     )
@@ -97,3 +111,8 @@ TARGETS = {
 
 def is_mac2424(target: Target) -> bool:
     return target.base == _MAC2424.base
+
+
+def runs_natively(target: Target) -> bool:
+    """Whether `bench` times it on this machine's own CPU."""
+    return target.base in (_PORTABLE_C.base, "x86-64")

@@ -5,7 +5,7 @@ import subprocess
 from curvesmith.measure.program import find_program
 
 _PACKAGES = {"avr-gcc": "gcc-avr", "avr-g++": "gcc-avr", "clang++": "clang", "gp": "pari-gp"}
-_PACKAGES["ld.lld"] = "lld"
+_PACKAGES |= {"ld.lld": "lld", "readelf": "binutils"}
 _PACKAGES |= dict.fromkeys(("arm-none-eabi-gcc", "arm-none-eabi-g++"), "gcc-arm-none-eabi")
 
 

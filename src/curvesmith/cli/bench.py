@@ -8,10 +8,9 @@ from curvesmith.cli.display import describe, print_table
 from curvesmith.cli.selection import selected_kernel
 from curvesmith.errors import Diagnostic, UsageError
 from curvesmith.generator import Generated, generate
-from curvesmith.measure import Profile, bench, profiles
+from curvesmith.measure import Profile, bench, mac2424, profiles, qemu
 from curvesmith.measure.api import Header
 from curvesmith.measure.cases import known_answers
-from curvesmith.measure.mac2424 import LEFT_OUT
 from curvesmith.targets import is_mac2424
 
 _PREFIX = "ec"
@@ -44,13 +43,16 @@ def run(options: Namespace) -> None:
     print(f"\nflash: {measured.flash:,} bytes")
     print(f"RAM:   {measured.ram:,} bytes (static data and the deepest stack)")
     if measured.watchdog_interval:
-        print(f"longest without a call of the watchdog: {measured.watchdog_interval:,} cycles")
+        interval = f"{measured.watchdog_interval:,} {measured.unit}"
+        print(f"longest without a call of the watchdog: {interval}")
     if measured.hooks:
         print(f"\nbench stood in for your {' and '.join(measured.hooks)}.", _HOOKS_LEFT_OUT)
     if is_mac2424(kernel.target):
-        print("", *LEFT_OUT, sep="\n")
+        print("", *mac2424.LEFT_OUT, sep="\n")
+    if measured.unit == qemu.UNIT:
+        print("", *qemu.LEFT_OUT, sep="\n")
     for profile in profiled:
-        _print_profile(profile)
+        _print_profile(profile, measured.unit)
 
 
 def _chosen(listed: str, generated: Generated) -> list[str]:
@@ -65,15 +67,15 @@ def _chosen(listed: str, generated: Generated) -> list[str]:
     return names
 
 
-def _print_profile(profile: Profile) -> None:
-    print(
-        f"\nprofile of {profile.function}: {profile.cycles:,} cycles, "
-        f"{profile.instructions:,} instructions, CPI {profile.cpi:.2f}"
-    )
+def _print_profile(profile: Profile, unit: str) -> None:
+    totals = f"{profile.instructions:,} instructions"
+    if unit != qemu.UNIT:
+        totals = f"{profile.cycles:,} cycles, {totals}, CPI {profile.cpi:.2f}"
+    print(f"\nprofile of {profile.function}: {totals}")
     for name, use in profile.caches.items():
         print(f"{name}: {use.misses:,} misses in {use.accesses:,} accesses ({use.miss_rate:.3%})")
     for headings, counts, total in (
-        (("function", "cycles", "share"), profile.by_function, profile.cycles),
+        (("function", unit, "share"), profile.by_function, profile.cycles),
         (("instruction", "executed", "share"), profile.mix, profile.instructions),
     ):
         print()

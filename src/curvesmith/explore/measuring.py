@@ -81,7 +81,7 @@ def mark_front(rows: Sequence[Row]) -> list[Row]:
     for row in rows:
         if isinstance(row, Measured):
             subject = row.kernel.field if row.work == FIELD_FUNCTIONS else row.kernel.curve
-            clock = row.measurement.method, is_mac2424(row.kernel.target)
+            clock = row.measurement.method, row.measurement.unit, is_mac2424(row.kernel.target)
             rivals.setdefault((clock, subject, row.work), []).append(row)
     best = {id(row) for group in rivals.values() for row in pareto.front(group, _costs)}
     return [

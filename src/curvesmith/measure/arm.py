@@ -14,6 +14,7 @@ from curvesmith.measure.arm_timing import timing
 from curvesmith.measure.elf import Elf
 from curvesmith.measure.program import (
     ELEMENT_SIZE,
+    MODE,
     Line,
     Program,
     Workspace,
@@ -54,7 +55,7 @@ def build(workspace: Workspace, compiler: str | None, flags: Sequence[str]) -> P
         numbers += astuple(geometry) if geometry else (0, 0, 0)
     names = (ELEMENT_SIZE, *workspace.header.functions)
     return Program(
-        command=(str(runner), target.base, str(image), str(table), *map(str, numbers)),
+        command=(str(runner), target.base, str(image), str(table), *map(str, numbers), MODE),
         entries={name: addresses[f"harness_call_{name}"] for name in names},
         method="model",
         unit="cycles",

@@ -9,6 +9,7 @@ from pathlib import Path
 from curvesmith.measure.elf import Elf
 from curvesmith.measure.program import (
     ELEMENT_SIZE,
+    MODE,
     BuildError,
     Line,
     Program,
@@ -53,6 +54,7 @@ def build(workspace: Workspace, compiler: str | None, flags: Sequence[str]) -> P
         command=(
             *(str(simulator), target.base, str(workspace.folder / "firmware.bin")),
             *map(str, (addresses["main"], addresses["_end"] - _RAM_OFFSET, CYCLE_LIMIT)),
+            MODE,
         ),
         entries={name: addresses[s] for name, s in {**symbols, ELEMENT_SIZE: "main"}.items()},
         method="simulator",

@@ -10,7 +10,7 @@ from pathlib import Path
 from curvesmith.errors import Diagnostic, MissingToolError
 from curvesmith.measure.program import missing_module
 
-_WRITABLE, _ALLOCATED = 1, 2
+_WRITABLE, _ALLOCATED, _EXECUTABLE = 1, 2, 4
 # These are loaded, but are the tools' book-keeping and not the kernel's code or constants.
 _METADATA = (".eh_frame", ".sframe", ".note", ".harness")
 
@@ -56,6 +56,13 @@ class Elf:
     @property
     def static_ram(self) -> int:
         return sum(s["sh_size"] for s in self._loaded if s["sh_flags"] & _WRITABLE)
+
+    @property
+    def code(self) -> range:
+        """The addresses from the first instruction to the last."""
+        sections = [s for s in self._loaded if s["sh_flags"] & _EXECUTABLE]
+        ends = (s["sh_addr"] + s["sh_size"] for s in sections)
+        return range(min(s["sh_addr"] for s in sections), max(ends))
 
     @cached_property
     def symbols(self) -> list[Symbol]:

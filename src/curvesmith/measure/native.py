@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from curvesmith.measure.elf import Elf
 from curvesmith.measure.program import (
-    ELEMENT_SIZE,
     HARNESS,
+    MODE,
     Program,
     Workspace,
     find_program,
@@ -15,10 +15,18 @@ from curvesmith.measure.program import (
 )
 
 
+def is_x86_64() -> bool:
+    return platform.machine().lower() in ("x86_64", "amd64")
+
+
 def build(
-    workspace: Workspace, compiler: str | None, flags: Sequence[str], extra: Sequence[str] = ()
+    workspace: Workspace,
+    compiler: str | None,
+    flags: Sequence[str],
+    extra: Sequence[str] = (),
+    runner: Sequence[str] = (),
 ) -> Program:
-    """`extra` has more options and objects for the runner."""
+    """`extra` has more options and objects for the runner, and `runner` another's sources."""
     compiler = find_program((compiler,), compiler) if compiler else host_compiler()
     objects = [f"{source}.o" for source in workspace.sources]
     for source, target in zip(workspace.sources, objects, strict=True):
@@ -29,16 +37,15 @@ def build(
     workspace.run(compiler, "-r", "-nostdlib", *objects, helpers, "-o", "kernel.o")
     kernel = Elf(workspace.folder / "kernel.o")
 
-    has_counter = platform.machine().lower() in ("x86_64", "amd64")
+    has_counter = is_x86_64()
     workspace.run(
         *(compiler, "-O2", *flags, f"-DHAS_RDTSC={has_counter:d}", f"-I{HARNESS}"),
-        *(workspace.render("native_runner.c"), *workspace.hook_sources, *objects, *extra),
-        *("-o", "runner"),
+        *(runner or [workspace.render("native_runner.c")]),
+        *(*workspace.hook_sources, *objects, *extra, "-o", "runner"),
     )
-    names = (ELEMENT_SIZE, *workspace.header.functions)
     return Program(
-        command=(str(workspace.folder / "runner"),),
-        entries={name: number for number, name in enumerate(names)},
+        command=(str(workspace.folder / "runner"), MODE),
+        entries=workspace.numbered_entries(),
         method="native",
         unit="cycles" if has_counter else "nanoseconds",
         flash=kernel.flash,

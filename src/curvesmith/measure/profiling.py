@@ -11,7 +11,7 @@ from curvesmith.measure.cases import known_answers
 from curvesmith.measure.runner import CacheUse
 from curvesmith.measure.session import Session, open_session
 from curvesmith.model import Kernel
-from curvesmith.targets import is_mac2424
+from curvesmith.targets import runs_natively
 
 _FIELD = ("fe_mul", "fe_sqr", "fe_inv")
 
@@ -58,11 +58,11 @@ def profiles(
     kernel: Kernel, prefix: str, files: Mapping[str, str], functions: Sequence[str] = ()
 ) -> list[Profile]:
     """The default is `point_mul` and the protocols, or else the field's three costly operations."""
-    if kernel.target.isa is None and not is_mac2424(kernel.target):
+    if runs_natively(kernel.target):
         raise CurvesmithError(
             Diagnostic(
                 f"target {kernel.target.name} runs natively, so there is no trace to profile",
-                help="choose an AVR or ARM target, as in `--target cortex-m4`",
+                help="choose an AVR, ARM or RISC-V target, as in `--target cortex-m4`",
             )
         )
     with open_session(kernel, prefix, files, traced=True, caches=True) as session:

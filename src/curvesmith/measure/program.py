@@ -19,6 +19,9 @@ HARNESS = Path(__file__).with_name("harness")
 # Every harness adds this function to the kernel's own. It returns `sizeof (P_fe)`.
 ELEMENT_SIZE = "element_size"
 
+# In a runner's command, this stands for the mode of `harness/trace.h`.
+MODE = "{mode}"
+
 _QUOTED_LINES = 20
 
 # A simulator takes longer to compile than most kernels, and `explore` starts hundreds.
@@ -77,6 +80,10 @@ class Workspace:
         self.hook_sources = [self.render("hooks.c")] if self.header.hooks else []
         if hooks is not None:
             (folder / "hooks.c").write_text(f'#include "kernel/{prefix}.h"\n{hooks}\n', "utf-8")
+
+    def numbered_entries(self) -> dict[str, int]:
+        """For a runner that is linked with the kernel, and so knows its functions by number."""
+        return {name: number for number, name in enumerate((ELEMENT_SIZE, *self.header.functions))}
 
     def hooks_left_out(self, symbol: str) -> list[str]:
         """Options that link a program for its size alone, with `symbol` in place of each hook."""

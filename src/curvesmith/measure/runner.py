@@ -9,7 +9,7 @@ from pathlib import Path
 from signal import strsignal
 from typing import IO
 
-from curvesmith.measure.program import Program
+from curvesmith.measure.program import MODE, Program
 
 _REPLY = struct.Struct("=4q")
 _TRACE, _TALLY = struct.Struct("=7Q"), struct.Struct("=3Q")
@@ -124,7 +124,8 @@ class Runner:
 def start(
     program: Program, log: Path, *, traced: bool = False, caches: bool = False
 ) -> Iterator[Runner]:
-    command = (*program.command, str(_TRACED * traced | _CACHED * caches))
+    mode = str(_TRACED * traced | _CACHED * caches)
+    command = [part.replace(MODE, mode) for part in program.command]
     pipe = subprocess.PIPE
     with (
         log.open("wb") as errors,

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from curvesmith.errors import Diagnostic, ProofFailedError
-from curvesmith.measure import arm, avr, mac2424, native, runner
+from curvesmith.measure import arm, avr, mac2424, native, qemu, runner, x86_64
 from curvesmith.measure.api import Buffer, Header
 from curvesmith.measure.program import ELEMENT_SIZE, Program, Workspace, quote
 from curvesmith.measure.runner import Block, Number, Runner, RunnerStoppedError, Trace
@@ -20,6 +20,8 @@ _PLATFORMS: Mapping[str | None, _Platform] = {
     None: native.build,
     "avr": avr.build,
     **dict.fromkeys(("thumb1", "thumb2", "arm"), arm.build),
+    "x86_64": x86_64.build,
+    **dict.fromkeys(("aarch64", "riscv"), qemu.build),
 }
 
 # An output starts out as this, so that a function that fails to write or to zero it shows.
@@ -181,7 +183,7 @@ def open_session(
 ) -> Iterator[Session]:
     """Build every source in `files` for the kernel's target, and start it.
 
-    The default is the target's gcc with `-Os`, or `gcc -O2` for `c`. `flags` come after those.
+    The default compilers and options are in docs/command.md. `flags` come after those.
     `traced` gives each simulated result its trace. `caches` models the target's, if it describes
     any; without it every access hits, and the run is faster. `hooks` is C that defines `P_sha256`
     and `P_watchdog` where the header asks for them; without it the harness brings its own.

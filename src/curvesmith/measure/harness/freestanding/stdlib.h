@@ -1,0 +1,1 @@
+__attribute__((noreturn)) void exit(int status);

@@ -1,0 +1,3 @@
+#include <stddef.h>
+
+long read(int file, void *to, size_t size);
