@@ -48,7 +48,7 @@ def contents(folder):
 
 
 def test_gen_writes_four_files_and_an_honest_manifest(run, out):
-    assert run("gen", "K-163", "--target", "ATmega128", "-o", out)[0] == 0
+    assert run("gen", "K-163", "--target", "ATmega128", "--set=api=field,point", "-o", out)[0] == 0
     assert list(contents(out)) == ["k163.c", "k163.h", "k163.json", "k163_asm.S"]
     manifest = json.loads((out / "k163.json").read_text())
     statuses = {name: entry["status"] for name, entry in manifest["functions"].items()}
@@ -58,6 +58,10 @@ def test_gen_writes_four_files_and_an_honest_manifest(run, out):
         "k163_point_mul",
         "k163_public_key",
         "k163_point_check",
+        "k163_point_compress",
+        "k163_point_decompress",
+        "k163_scalar_multiply",
+        "k163_base_multiply",
     }
     assert {"k163_fe_mul", "k163_fe_inv", "k163_ladder_step"} < set(statuses)
 

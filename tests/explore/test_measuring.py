@@ -48,7 +48,7 @@ def test_a_row_is_what_bench_measures(explore, spec, capsys):
     assert comb["cycles"]["fe_mul"] != holes["cycles"]["fe_mul"]
     assert main(["bench", str(spec), "--target", "mote", "--set", "mul=holes", "--json"]) == 0
     alone = json.loads(capsys.readouterr().out)
-    del alone["format"], alone["target"], alone["cycles"]["fe_add"]
+    del alone["format"], alone["target"], alone["cycles"]["fe_add"], alone["cycles"]["self_test"]
     assert {key: holes[key] for key in alone} == alone
 
 
