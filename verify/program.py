@@ -8,6 +8,7 @@ from curvesmith.errors import Place
 from curvesmith.model import BinaryField, FiniteField, Kernel, Target
 from curvesmith.verify.hooks import callers_functions
 from curvesmith.verify.interface import RESULT, Interface, Kind, Parameter, Returns
+from curvesmith.verify.readers.aarch64.machine import Aarch64Program
 from curvesmith.verify.readers.arm.machine import ArmProgram
 from curvesmith.verify.readers.assembly.program import AssemblyProgram
 from curvesmith.verify.readers.avr.machine import AvrProgram
@@ -24,7 +25,9 @@ from curvesmith.verify.readers.c.types import (
 )
 from curvesmith.verify.readers.c.unit import Signature, Unit
 from curvesmith.verify.readers.no_assembly import check_no_assembly
+from curvesmith.verify.readers.riscv.machine import RiscvProgram
 from curvesmith.verify.readers.source import Source
+from curvesmith.verify.readers.x86_64.machine import X86Program
 from curvesmith.verify.reference import field_of
 from curvesmith.verify.symbolic import terms
 from curvesmith.verify.symbolic.memory import Cell, Region
@@ -36,6 +39,9 @@ _FEWEST_STEPS, _STEPS_PER_BIT_PRODUCT = 200_000, 12
 _WIDEST_RESIDUE_WORD = 32
 _READERS: Mapping[str, Callable[[Source, Target], AssemblyProgram[Any]]] = {
     "avr": AvrProgram,
+    "x86_64": X86Program,
+    "aarch64": Aarch64Program,
+    "riscv": RiscvProgram,
     **dict.fromkeys(("arm", "thumb1", "thumb2"), ArmProgram),
 }
 
@@ -76,15 +82,17 @@ class Program:
             Source(prefix + suffix, files[prefix + suffix]) for suffix in (".h", ".c", "_asm.S")
         )
         self.header = header.place(1)
-        self.unit = Unit(header, code, prefix, kernel.target.int_bits, kernel.target.isa is None)
+        target = kernel.target
+        size_bits = max(target.int_bits, target.word or 0) if target.isa else None
+        self.unit = Unit(header, code, prefix, target.int_bits, size_bits)
         check_subset(self.unit)
         self.element = self._element_type()
         (self.word,) = integers_in(self.element)
         self.field = field_of(kernel.field, 8 * self.element.size // kernel.field.degree)
         self._step_limit = _FEWEST_STEPS + _STEPS_PER_BIT_PRODUCT * self.field.bits**2
         self.assembly: AssemblyProgram[Any] | None = None
-        if kernel.target.isa and kernel.choices.language != "c":
-            self.assembly = _READERS[kernel.target.isa](assembly, kernel.target)
+        if target.isa and kernel.choices.language != "c":
+            self.assembly = _READERS[target.isa](assembly, target)
         else:
             check_no_assembly(assembly)
 
@@ -172,7 +180,16 @@ class Program:
         if self.assembly and self.assembly.defines(name):
             if interface.returns is Returns.STATUS:
                 raise UnreadableError(f"{name} must be written in C")
-            return self.assembly.enter(run, name, arguments)
+            # Where a narrow argument ends, some conventions leave the register undefined.
+            typed = [
+                terms.resize(argument, kind.bits)
+                if isinstance(argument, Term) and isinstance(kind, IntegerType)
+                else argument
+                for argument, kind in zip(
+                    arguments, self._signature(interface).parameters, strict=True
+                )
+            ]
+            return self.assembly.defined_part(self.assembly.enter(run, name, typed), BYTE.bits)
         return self.machine(run, summaries).enter(self.unit.functions[name], arguments)
 
     def machine(self, run: Run, summaries: Mapping[str, Summary], patience: int = 1) -> CMachine:

@@ -74,6 +74,8 @@ class Blaster:
                 ]
             case Op.MUL:
                 return self._multiply(term, wanted, args[0], args[1])
+            case Op.CLMUL:
+                return _carryless_product(circuit, args[0], args[1], wanted)
             case Op.LOOKUP:
                 columns = enumerate(zip(*args[1:], strict=True))
                 return [self._look_up(args[0], c) if wanted >> i & 1 else ZERO for i, c in columns]
@@ -147,6 +149,18 @@ def _needs(term: Term, wanted: int) -> list[int]:
         case Op.CHOOSE | Op.LOOKUP:
             return [term.args[0].ones] + [wanted] * (len(term.args) - 1)
     return [arg.ones for arg in term.args]
+
+
+def _carryless_product(circuit: Circuit, a: Bits, b: Bits, wanted: int) -> Bits:
+    """It is linear where an operand is constant, because the circuit folds those gates."""
+    result = [ZERO] * (len(a) + len(b))
+    is_square = a == b  # its cross terms come in equal pairs
+    rows, columns = ([(i, node) for i, node in enumerate(x) if node != ZERO] for x in (a, b))
+    for i, x in rows:
+        for j, y in columns:
+            if wanted >> i + j & 1 and (i == j or not is_square):
+                result[i + j] = circuit.xor(result[i + j], circuit.and_(x, y))
+    return result
 
 
 def polynomial_product(circuit: Circuit, a: Bits, b: Bits) -> Bits:

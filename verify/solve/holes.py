@@ -1,7 +1,7 @@
 """Integer products whose operands have holes, so that some columns receive no carry."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, reduce
 
 from curvesmith.verify.solve.obligation import Obligation
 from curvesmith.verify.solve.words import word_obligation
@@ -56,6 +56,8 @@ def _free_of_carries(left: int, right: int, width: int) -> int:
 def _lemma(left: int, right: int, width: int, columns: int) -> Obligation:
     x = terms.and_(terms.var("x", width), terms.const(left, width))
     y = terms.and_(terms.var("y", width), terms.const(right, width))
-    difference = terms.xor(terms.mul(x, y), terms.resize(terms.carryless_mul(x, y), width))
+    zero = terms.const(0, width)
+    rows = (terms.choose(terms.bit(x, i), terms.shift_left(y, i), zero) for i in positions(left))
+    difference = terms.xor(terms.mul(x, y), reduce(terms.xor, rows, zero))
     wrong = terms.and_(difference, terms.const(columns, width))
     return word_obligation(f"no carry in a product of {left:#x} and {right:#x}", wrong)

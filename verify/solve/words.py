@@ -48,6 +48,15 @@ def _expression(term: Term, args: list[str]) -> str:
             return f"(ite (bvult {args[0]} {args[1]}) #b1 #b0)"
         case Op.CHOOSE:
             return f"(ite (= {args[0]} #b1) {args[1]} {args[2]})"
+        case Op.CLMUL:
+            a, b = term.args
+            wide, zero = f"((_ zero_extend {b.width}) {args[1]})", f"(_ bv0 {term.width})"
+            rows = [
+                f"(ite (= ((_ extract {i} {i}) {args[0]}) #b1)"
+                f" (bvshl {wide} (_ bv{i} {term.width})) {zero})"
+                for i in range(a.width)
+            ]
+            return f"(bvxor {zero} {' '.join(rows)})"
         case Op.LOOKUP:
             index, *entries = args
             for i in range(term.args[0].width):

@@ -3,6 +3,7 @@
 The constructors fold constants, so running code on known inputs is ordinary interpretation.
 """
 
+import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from functools import reduce
@@ -24,6 +25,7 @@ class Op(Enum):
     ADD = auto()
     SUB = auto()
     MUL = auto()
+    CLMUL = auto()
     EXTRACT = auto()
     CONCAT = auto()
     EQUAL = auto()
@@ -259,11 +261,12 @@ def top_bit(a: Term) -> Term:
 
 def carryless_mul(a: Term, b: Term) -> Term:
     """At twice the width."""
-    wide, zero = resize(b, 2 * b.width), const(0, 2 * b.width)
-    if a is b:  # the cross terms come in equal pairs
+    shifted = [b.ones << i for i in range(a.width) if a.ones >> i & 1]
+    if a.op is Op.CONST and b.op is Op.CONST:
+        return const(reduce(operator.xor, shifted, 0), 2 * b.width)
+    if same(a, b):  # the cross terms come in equal pairs
         return concat(digit for square in bits(a) for digit in (square, FALSE))
-    rows = (choose(digit, shift_left(wide, i), zero) for i, digit in enumerate(bits(a)))
-    return reduce(xor, rows)
+    return _node(Op.CLMUL, 2 * b.width, reduce(operator.or_, shifted, 0), a, b)
 
 
 def equal(a: Term, b: Term) -> Term:
@@ -366,6 +369,7 @@ _CONSTRUCTORS: Mapping[Op, Callable[..., Term]] = {
     Op.ADD: add,
     Op.SUB: sub,
     Op.MUL: mul,
+    Op.CLMUL: carryless_mul,
     Op.EQUAL: equal,
     Op.BELOW: below,
     Op.CHOOSE: choose,

@@ -228,7 +228,7 @@ def _move(
 ) -> None:
     if (moved and base in registers) or (PC in registers and not loads) or SP in registers:
         raise FaultError("the result is undefined for these registers")
-    address = cpu.resolve(pointer, size)
+    address = cpu.resolve(pointer, size)  # not every core takes an unaligned access
     # The stack pointer moves with the instruction, so a push may write where it is about to point.
     values = [
         (address + size * i).load(size) if loads else cpu.r[n] for i, n in enumerate(registers)

@@ -131,7 +131,7 @@ class ArmProgram(AssemblyProgram[Cpu]):
 
     def _jump(self, index: int, label: str, is_taken: Callable[[Cpu], bool]) -> Decoded:
         target = self.listing.target(label, index)
-        is_linked = label in self.listing.exported or label in self.listing.types
+        is_linked = self.listing.is_far(label, index)
 
         def branch(cpu: Cpu) -> None:
             if is_taken(cpu):

@@ -12,11 +12,12 @@ _SLOT_BYTES = 0x800
 
 
 class Stack(Region):
-    """It grows down. An interrupt may overwrite all that lies below `top`."""
+    """It grows down. An interrupt may overwrite all that lies below `top` and the red zone."""
 
-    def __init__(self, size: int, ram: int | None) -> None:
+    def __init__(self, size: int, ram: int | None, red_zone: int = 0) -> None:
         super().__init__("the stack", size)
-        self._floor = max(0, size - ram) if ram else 0
+        self._floor = max(red_zone, size - ram if ram else 0)
+        self._red_zone = red_zone
         self.top = size
 
     @property
@@ -29,8 +30,11 @@ class Stack(Region):
         if top > len(self.cells):
             raise FaultError("the stack pointer leaves the function's own stack")
         for offset in range(self.top, top):
-            self.cells[offset] = None
+            self.cells[offset - self._red_zone] = None
         self.top = top
+
+    def lose_red_zone(self) -> None:
+        self.cells[self.top - self._red_zone : self.top] = [None] * self._red_zone
 
     def push(self, value: Term) -> None:
         self.move(self.top - value.width // 8)
@@ -42,8 +46,9 @@ class Stack(Region):
         return value
 
     def check(self, verb: str, offset: int, size: int) -> None:
-        if offset < self.top:
-            raise FaultError(f"it {verb} below the stack pointer")
+        if offset < self.top - self._red_zone:
+            limit = "the red zone" if self._red_zone else "the stack pointer"
+            raise FaultError(f"it {verb} below {limit}")
         if offset + size > len(self.cells):
             raise FaultError(f"it {verb} its caller's stack")
 
@@ -59,7 +64,8 @@ class AddressSpace:
         self._run, self._bits = run, bits
         self._enumerator = Enumerator(run)
         self._returns: dict[Term, int] = {}
-        self._free = 0x100
+        # Wide addresses lie high, so that a run notices a pointer that is cut to 32 bits.
+        self._free = 0x7F00_0000_0100 if bits == 64 else 0x100
 
     def place(self, region: Region, alignment: int = 1) -> Term:
         if region not in self.starts:

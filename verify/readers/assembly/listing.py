@@ -18,10 +18,15 @@ _CODE_SECTION = re.compile(r'\.text|\.section\s+\.text(?:\.\w+)?, ?"ax", ?[@%]pr
 _GLOBAL = re.compile(rf"\.globa?l\s+({SYMBOL})")
 _TYPE = re.compile(rf"\.type\s+({SYMBOL}), ?[@%](function|object)")
 _SIZE = re.compile(rf"\.size\s+({SYMBOL}), ?\. ?- ?\1")
-_ALIGN = re.compile(r"\.balign\s+(1|2|4|8|16|32|64|128|256)")
-_ENTRY = re.compile(r"0x[0-9a-fA-F]{1,8}|[1-9]\d{0,9}|0")
-_INSTRUCTION = re.compile(r"([A-Za-z]\w*(?:\.[nw])?)(?:\s+([\w\s.,:#=!()\[\]{}+-]+))?", re.ASCII)
-_OPERAND = re.compile(r"(?:\[[^\]]*\]|\{[^}]*\}|[^,])+")
+_HIDDEN = re.compile(rf"\.hidden\s+({SYMBOL})")
+_ALIGN = re.compile(r"\.balign\s+(1|2|4|8|16|32|64|128|256)|\.p2align\s+([0-8])")
+_ENTRY = re.compile(r"0x[0-9a-fA-F]{1,16}|[1-9]\d{0,19}|0")
+_OPERAND = re.compile(r"(?:\[[^\]]*\]|\{[^}]*\}|\([^)]*\)|[^,])+")
+_STACK_NOTE = re.compile(r'\.section\s+\.note\.GNU-stack, ?"", ?[@%]progbits')
+GUARDED_STACK_NOTE = re.compile(
+    rf"^#if defined\(__ELF__\) && defined\(__unix__\)\n *({_STACK_NOTE.pattern})\n#endif$",
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -29,12 +34,15 @@ class Dialect:
     comment: str
     table_section: str  # a pattern for its name
     entries: dict[str, int]  # the directives for data, and the bytes of each entry
-    word: str  # the directive that gives an instruction by its bits
+    word: str  # the directive that gives an instruction by its bits; without one, no macros
     code_alignment: int  # the largest `.balign` in code that is padded with `nop` or not at all
     preamble: tuple[str, ...] = ()  # directives that must come before any code
     harmless: str = "(?!)"  # a pattern for directives that change no code
     function_mark: str = ""  # the directive that makes the next label a function
     pool: str = ""  # the directive that puts constants among the code
+    has_literals: bool = False  # whether tables may end a section of code
+    mnemonic: str = r"[A-Za-z]\w*(?:\.[nw])?"
+    operand_characters: str = r"\w\s.,:#=!()\[\]{}+-"  # none may begin a comment or a statement
 
 
 @dataclass(frozen=True)
@@ -57,19 +65,27 @@ class Listing:
         self.labels: dict[str, int] = {}
         self.tables: dict[str, Table] = {}
         self.exported: dict[str, int] = {}  # with the line of each
+        self.hidden: set[str] = set()  # from other shared objects, so no call goes through a PLT
         self.types: dict[str, str] = {}  # on Thumb a function's address has its low bit set
         self._dialect, self._awaited = dialect, set(dialect.preamble)
         self._table_section = re.compile(
             rf'\.section\s+{dialect.table_section}(?:\.\w+)?, ?"a", ?[@%]progbits'
         )
+        self._instruction = re.compile(
+            rf"({dialect.mnemonic})(?:\s+([{dialect.operand_characters}]+))?", re.ASCII
+        )
         self._macros = Macros()
         self._numbered: defaultdict[str, list[int]] = defaultdict(list)
-        self._in_tables = self._marked = False
+        self._in_tables = self._in_note = self._marked = False
         self._table: Table | None = None
-        self._alignment = 1
+        self._alignment = self._least_entry = 1
+        self._literal: tuple[str, int] | None = None  # a label just read in code, and its alignment
         number = 0
-        for number, text in enumerate(source.code().split("\n"), 1):
+        unguarded = GUARDED_STACK_NOTE.sub(r"\n\1\n", source.code())
+        for number, text in enumerate(unguarded.split("\n"), 1):
             try:
+                if text.lstrip().startswith("#"):
+                    raise UnreadableError("this line of the preprocessor")
                 if _BUILT_IN_MACRO.search(text):
                     raise UnreadableError("a name that the preprocessor may expand")
                 code = text.partition(dialect.comment)[0]
@@ -94,9 +110,15 @@ class Listing:
             return after[0]
         raise UnreadableError(f"`{label}` is no label in this file")
 
+    def is_far(self, label: str, index: int) -> bool:
+        """Whether the linker may put code of its own in the way from `index` to the label."""
+        first, last = sorted((index, self.target(label, index)))
+        is_apart = not all(line.mnemonic for line in self.code[first:last])
+        return is_apart or label in self.exported or label in self.types
+
     def _read(self, number: int, text: str) -> None:
         dialect = self._dialect
-        if self._macros.define(text):
+        if dialect.word and self._macros.define(text):
             return
         while label := _LABEL.match(text):
             self._define(label[1])
@@ -105,12 +127,21 @@ class Listing:
         head, _, rest = text.replace("\t", " ").partition(" ")
         if not text or _SIZE.fullmatch(text) or re.fullmatch(dialect.harmless, text):
             return
+        literal, self._literal = self._literal, None
+        if literal and dialect.has_literals and head in dialect.entries:
+            self._begin_literals(number, *literal)
         if text in dialect.preamble:
             self._awaited.discard(text)
         elif _CODE_SECTION.fullmatch(text) or self._table_section.fullmatch(text):
             self.code.append(Line(number, ""))
             self._in_tables = not _CODE_SECTION.fullmatch(text)
-            self._table, self._alignment = None, 1
+            self._table, self._alignment, self._in_note = None, 1, False
+            self._least_entry = 1
+        elif _STACK_NOTE.fullmatch(text):
+            self.code.append(Line(number, ""))
+            self._table, self._in_tables, self._in_note = None, True, True
+        elif hidden := _HIDDEN.fullmatch(text):
+            self.hidden.add(hidden[1])
         elif exported := _GLOBAL.fullmatch(text):
             self.exported[exported[1]] = number
         elif (typed := _TYPE.fullmatch(text)) and not self._is_taken(typed[1]):
@@ -119,10 +150,10 @@ class Listing:
         elif text == dialect.function_mark and not self._in_tables:
             self._marked = True
         elif (align := _ALIGN.fullmatch(text)) and (
-            self._in_tables or int(align[1]) <= dialect.code_alignment
+            self._in_tables or _alignment(align) <= dialect.code_alignment
         ):
-            self._table, self._alignment = None, int(align[1])
-        elif head in dialect.entries and self._table is not None:
+            self._table, self._alignment = None, _alignment(align)
+        elif dialect.entries.get(head, 0) >= self._least_entry and self._table is not None:
             self._table.data += _bytes(rest, dialect.entries[head])
         elif self._in_tables or self._awaited:
             raise UnreadableError("this line of assembly, in this place")
@@ -130,11 +161,19 @@ class Listing:
             self.code.append(Line(number, ""))
         elif head == dialect.word:
             self.code.append(Line(number, WORD, (str(self._macros.value(rest)),)))
-        elif (instruction := _INSTRUCTION.fullmatch(text)) and head.lower() != WORD:
-            operands = tuple(part.strip() for part in _OPERAND.findall(instruction[2] or ""))
-            self.code.append(Line(number, head.lower(), operands))
+            self._alignment = 1
+        elif (instruction := self._instruction.fullmatch(text)) and head.lower() != WORD:
+            self.code.append(Line(number, head.lower(), _operands(instruction[2] or "")))
+            self._alignment = 1
         else:
             raise UnreadableError("this line of assembly")
+
+    def _begin_literals(self, number: int, name: str, alignment: int) -> None:
+        del self.labels[name]
+        self.code.append(Line(number, ""))
+        self.tables[name] = self._table = Table(alignment)
+        self._in_tables, self._alignment = True, 1
+        self._least_entry = 4  # or code that is added to the section would be misaligned
 
     def _is_taken(self, name: str) -> bool:
         return name in self.labels or name in self.tables or name in self._macros.constants
@@ -142,7 +181,7 @@ class Listing:
     def _define(self, name: str) -> None:
         is_function = self._marked or self.types.get(name) == "function"
         misplaced = (name.isdigit() or is_function) if self._in_tables else self._awaited
-        if self._is_taken(name) or misplaced:
+        if self._is_taken(name) or misplaced or self._in_note:
             raise UnreadableError(f"the label {name} cannot be defined here")
         self._marked = False
         if self._in_tables:
@@ -152,6 +191,18 @@ class Listing:
             self._numbered[name].append(len(self.code))
         else:
             self.labels[name] = len(self.code)
+            self._literal = None if is_function else (name, self._alignment)
+
+
+def _alignment(directive: re.Match[str]) -> int:
+    return int(directive[1]) if directive[1] else 1 << int(directive[2])
+
+
+def _operands(text: str) -> tuple[str, ...]:
+    parts = _OPERAND.findall(text)
+    if ",".join(parts) != text:
+        raise UnreadableError("an operand is missing")
+    return tuple(part.strip() for part in parts)
 
 
 def _bytes(text: str, size: int) -> bytes:

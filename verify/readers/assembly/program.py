@@ -56,8 +56,15 @@ class AssemblyProgram(ABC, Generic[Cpu]):
     def enter(self, run: Run, name: str, arguments: Sequence[Region | Term]) -> Term:
         """Calls a function by the platform's convention, and gives its result register."""
 
+    def defined_part(self, result: Term, bits: int) -> Term:
+        """What a caller may count on, of the register that holds a result of this width."""
+        return result
+
     @abstractmethod
     def _decode(self, index: int, line: Line) -> Decoded: ...
+
+    def _name(self, register: int) -> str:
+        return f"r{register}"
 
     def step(self, cpu: Cpu) -> None:
         meaning, operands = self._code[cpu.pc]
@@ -77,7 +84,9 @@ class AssemblyProgram(ABC, Generic[Cpu]):
             if cpu.stack.depth:
                 raise FaultError("the stack pointer is not restored")
             for n in saved:
-                cpu.run.require(terms.equal(cpu.r[n], before[n]), f"r{n} is not restored")
+                cpu.run.require(
+                    terms.equal(cpu.r[n], before[n]), f"{self._name(n)} is not restored"
+                )
             if check:
                 check()
         except CodeError as error:

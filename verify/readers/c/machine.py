@@ -203,7 +203,9 @@ class CMachine(Expressions):
         with self.run.apart():
             arguments = [v.term if isinstance(v, Integer) else self._window(v) for v in values]
             result = assembly.enter(self.run, function.name, arguments)
-        return Integer(self.run.narrowed(result, kind.bits), kind) if kind else None
+        if kind is None:
+            return None
+        return Integer(self.run.narrowed(assembly.defined_part(result, kind.bits), kind.bits), kind)
 
     def _window(self, pointer: Pointer) -> Region:
         """The rest of the array that the pointer is in."""

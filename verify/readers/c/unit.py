@@ -53,12 +53,12 @@ class Function:
 
 class Unit:
     def __init__(
-        self, header: Source, code: Source, prefix: str, int_bits: int, is_portable: bool = True
+        self, header: Source, code: Source, prefix: str, int_bits: int, size_bits: int | None = None
     ) -> None:
-        """Portable code may meet a `size_t` of any width. It is run with one of 64 bits."""
+        """Without `size_bits`, the code may meet a `size_t` of any width. It is run with 64."""
         self._sources = (header, code)
-        self.int_bits, self.is_portable = int_bits, is_portable
-        self.size_type = IntegerType(64 if is_portable else int_bits, signed=False)
+        self.int_bits, self.is_portable = int_bits, size_bits is None
+        self.size_type = IntegerType(size_bits or 64, signed=False)
         unsigned = IntegerType(int_bits, signed=False)
         self.types: dict[str, Type] = {
             **_SIZED,

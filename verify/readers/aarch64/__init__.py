@@ -1,0 +1,1 @@
+"""A reader for AArch64 assembly."""
