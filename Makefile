@@ -7,7 +7,8 @@ INSTALL := scripts/install-debian-packages
 
 BENCH_PACKAGES := gcc libc6-dev gcc-avr avr-libc libsimavr-dev
 TEST_PACKAGES := $(BENCH_PACKAGES) g++ clang libclang-rt-dev lld openssl libssl-dev \
-	gcc-arm-none-eabi libnewlib-arm-none-eabi pari-gp pari-seadata qemu-user llvm valgrind
+	gcc-arm-none-eabi libnewlib-arm-none-eabi pari-gp pari-seadata qemu-user llvm valgrind \
+	binutils-riscv64-unknown-elf
 
 .PHONY: demo test test-all lint generated bench clean bench-packages test-packages
 

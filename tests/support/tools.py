@@ -6,6 +6,7 @@ from curvesmith.measure.program import find_program
 
 _PACKAGES = {"avr-gcc": "gcc-avr", "avr-g++": "gcc-avr", "clang++": "clang", "gp": "pari-gp"}
 _PACKAGES |= {"ld.lld": "lld", "readelf": "binutils"}
+_PACKAGES |= {"qemu-riscv32": "qemu-user", "riscv64-unknown-elf-as": "binutils-riscv64-unknown-elf"}
 _PACKAGES |= dict.fromkeys(("arm-none-eabi-gcc", "arm-none-eabi-g++"), "gcc-arm-none-eabi")
 
 

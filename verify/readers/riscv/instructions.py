@@ -137,3 +137,6 @@ BRANCHES = {name: (test, not i) for pair, test in _TESTS.items() for i, name in 
 ON_ZERO = {f"{name}z": name for name in BRANCHES if not name.endswith("u")}
 
 EXTENSION_OF = dict.fromkeys((*_ZBB, *_ZBB_UNARY, "rori"), "zbb") | dict.fromkeys(_ZBC, "zbc")
+
+_OTHERS = ("nop", "li", "lui", "lla", "j", "jal", "jr", "call", "ret")
+MNEMONICS = frozenset().union(BINARY, IMMEDIATE, UNARY, LOADS, STORES, BRANCHES, ON_ZERO, _OTHERS)

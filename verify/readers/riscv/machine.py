@@ -52,6 +52,8 @@ class RiscvProgram(AssemblyProgram[Cpu]):
 
     def _decode(self, index: int, line: Line) -> Decoded:
         name, operands = line.mnemonic, line.operands
+        if name not in riscv.MNEMONICS:
+            raise UnreadableError(f"the instruction `{name}`")
         if (needed := riscv.EXTENSION_OF.get(name)) and needed not in self.target.extensions:
             raise UnreadableError(f"`{name}` needs the extension `{needed}`, which is not on")
         decoded = (
