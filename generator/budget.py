@@ -8,6 +8,7 @@ from curvesmith.generator.options import place_of
 from curvesmith.generator.space import Design
 from curvesmith.model import Kernel
 
+_KB = 1024
 _ALGORITHM_KEYS = ("mul", "sqr", "reduce", "inv", "coordinates", "scalar")
 
 
@@ -21,6 +22,10 @@ class _Budget:
     @property
     def key(self) -> str:
         return f"max_{self.memory}"
+
+    def rounded(self, need: int) -> int:
+        """Sizes of C are estimates, so a few bytes of flash must not decide for a slow design."""
+        return -(-need // _KB) * _KB if self.memory == "flash" else need
 
     def need(self, design: Design) -> int:
         return design.footprint.flash if self.memory == "flash" else design.footprint.ram
@@ -46,7 +51,7 @@ def choose(kernel: Kernel, designs: Sequence[Design]) -> tuple[Kernel, Design]:
     for budget in budgets:
         limit = budget.asked
         if limit is None and budget.default is not None:
-            limit = max(budget.default, min(map(budget.need, designs)))
+            limit = max(budget.default, budget.rounded(min(map(budget.need, designs))))
             designs = [design for design in designs if budget.need(design) <= limit]
         applied[budget.memory] = limit
     best = _fastest(designs)
@@ -60,7 +65,7 @@ def warnings(kernel: Kernel, design: Design) -> tuple[Diagnostic, ...]:
         Diagnostic(
             f"the code needs more than the default `{budget.key} = {budget.default}`",
             place_of(kernel, "api", "target"),
-            f"the smallest design was taken, which needs {budget.need(design)} bytes",
+            f"one of the smallest designs was taken, which needs {budget.need(design)} bytes",
             f"for a faster one, export less with `api`, or set a larger `{budget.key}`",
         )
         for budget in _budgets(kernel)

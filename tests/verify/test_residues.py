@@ -58,6 +58,7 @@ def test_other_primes_are_proved(prime, degree, w, target, settings):
     output = sources(ExtensionField("f", prime, degree, w), target, *settings.split(), proved=False)
     statuses = {report.name: report.status for report in prove(output.kernel, "ec", output.files)}
     assert statuses.pop("ec_fe_inv") is (Status.PARTIAL if "im" in settings else Status.PROVED)
+    assert statuses.pop("ec_self_test") is Status.TESTED
     assert set(statuses.values()) == {Status.PROVED}
 
 
