@@ -15,6 +15,14 @@ from curvesmith.model import BinaryField, Curve, FiniteField, Kernel
 _DIGITS_PER_LINE = 72
 _INVARIANT = "every function needs that, and keeps it so."
 _GUARDS = {
+    "x86_64": {
+        "macro": "__x86_64__",
+        "message": "This kernel has x86-64 assembly. Build it with a compiler for that CPU.",
+    },
+    "aarch64": {
+        "macro": "__AARCH64EL__",
+        "message": "This kernel has little-endian AArch64 assembly. Build it for that CPU.",
+    },
     "avr": {
         "macro": "__AVR_HAVE_JMP_CALL__",
         "message": "This kernel has AVR assembly. Build it with avr-gcc and its -mmcu option.",

@@ -6,7 +6,7 @@ from functools import cache
 
 from curvesmith.generator.algorithms.protocols import wiping
 from curvesmith.generator.backends.backend import Backend, Cost
-from curvesmith.generator.backends.c import CBackend, estimates, routine_estimates
+from curvesmith.generator.backends.c import CBackend, estimates, is_in_assembly, routine_estimates
 from curvesmith.generator.ir.routines import Routine
 from curvesmith.generator.ir.words import Call, Function, walk
 from curvesmith.generator.program import Program
@@ -46,13 +46,15 @@ class Meter:
         flash += data + compiler.library
         # Inlined, a routine has no prologue. Half of that is kept, for its longer frame offsets.
         flash -= len(self._inlined(program) & program.routines.keys()) * (compiler.function // 2)
-        static = data + (0 if backend.writes_assembly else tables)
+        tables_in_c = tables if isinstance(backend, CBackend) else 0
+        static = data + tables_in_c
+        assembly = (program.functions[name] for name in self._in_assembly(program))
         depths = self._depths(program)
         stack = max(depths[name] for name in program.exported)
         return Footprint(
             flash,
             stack + (static if compiler.constants_take_ram else 0),
-            kernels + tables if backend.writes_assembly else 0,
+            sum(self._cost(function).flash for function in assembly) + tables - tables_in_c,
         )
 
     def with_wiping(self, program: Program) -> Program:
@@ -75,12 +77,15 @@ class Meter:
             self._routines[id(routine)] = routine, cost, cost.stack + scalars
         return self._routines[id(routine)]
 
+    def _in_assembly(self, program: Program) -> set[str]:
+        return {name for name, f in program.functions.items() if is_in_assembly(self._backend, f)}
+
     def _callees(self, program: Program) -> dict[str, list[str]]:
         calls = {name: self._calls(f) for name, f in program.functions.items()}
         return calls | {name: [c.callee for c in r.calls()] for name, r in program.routines.items()}
 
     def _unoptimised_frame(self, function: Function) -> int:
-        if not isinstance(backend := self._backend, CBackend):
+        if not isinstance(backend := self._backend, CBackend) or backend.takes(function):
             return self._cost(function).stack
         body, word = backend.compile(function), backend.machine.word
         return estimates.unoptimised_stack(self._compiler, function, body, word)
@@ -98,7 +103,7 @@ class Meter:
         sites = Counter(callee for callees in self._callees(program).values() for callee in callees)
         apart = {*program.exported, *(r.name for r in routines if r.is_external)}
         apart |= {call.callee for routine in routines for call in routine.calls() if call.is_opaque}
-        apart |= {*program.functions} if self._backend.writes_assembly else set()
+        apart |= self._in_assembly(program)
         return {name for name, count in sites.items() if count == 1} - apart
 
     def _depths(self, program: Program) -> dict[str, int]:
@@ -106,7 +111,7 @@ class Meter:
         frames = {name: self._cost(f).stack for name, f in program.functions.items()}
         frames |= {name: self._of_routine(r)[1].stack for name, r in program.routines.items()}
         calls, may_be_inlined = self._callees(program), self._inlined(program)
-        in_assembly = program.functions if self._backend.writes_assembly else {}
+        in_assembly = self._in_assembly(program)
         merged: dict[str, int] = {}  # a frame, with those inlined into it
         beyond: dict[str, int] = {}  # the deepest of the calls that remain
         for name, callees in calls.items():

@@ -41,6 +41,8 @@ class Machine:
     integers: Integers | None = None
     # The added opcodes that the back end can emit, one for each primitive.
     matches: tuple[Match, ...] = ()
+    # Where there are 128-bit vectors: how many plain operations a carry-less product is worth.
+    vector_product: int | None = None
 
     @property
     def has_loops(self) -> bool:

@@ -11,12 +11,13 @@ from curvesmith.generator.algorithms import api, multiples
 from curvesmith.generator.algorithms.kernels import FieldKernels
 from curvesmith.generator.algorithms.oef.kernels import ExtensionKernels
 from curvesmith.generator.algorithms.protocols import library
-from curvesmith.generator.backends import mac2424
+from curvesmith.generator.backends import aarch64, mac2424, x86_64
 from curvesmith.generator.backends.arm import ArmBackend
 from curvesmith.generator.backends.avr import AvrBackend
 from curvesmith.generator.backends.backend import Backend
 from curvesmith.generator.backends.c import CBackend
 from curvesmith.generator.backends.riscv import RiscvBackend
+from curvesmith.generator.backends.vector.backend import VectorBackend
 from curvesmith.generator.choices import extension, field, inversion, points
 from curvesmith.generator.choices.arithmetic import Arithmetic
 from curvesmith.generator.choices.points import Method
@@ -28,6 +29,8 @@ from curvesmith.generator.ir.words import Function
 from curvesmith.generator.program import Program, link
 from curvesmith.model import Algorithm, BinaryField, Choices, Kernel
 from curvesmith.targets import is_mac2424
+
+_VECTOR_CORES = {"x86_64": x86_64.CORE, "aarch64": aarch64.CORE}
 
 
 class Plan(NamedTuple):
@@ -165,6 +168,8 @@ def _backend_for(kernel: Kernel, names: Names) -> Backend:
         mac2424.check(kernel)
         return mac2424.Mac2424Backend(kernel.target)
     choices, may_multiply = kernel.choices, options.may_multiply(kernel)
+    if choices.language == "asm" and (core := _VECTOR_CORES.get(kernel.target.isa or "")):
+        return VectorBackend(core, kernel.target, names, may_multiply)
     if choices.language == "asm" and kernel.target.isa == "riscv":
         return RiscvBackend(kernel.target, names, may_multiply)
     if choices.language == "asm" and kernel.target.isa != "avr":

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from curvesmith.algebra import gf2
 from curvesmith.generator.algorithms import carryless
+from curvesmith.generator.algorithms.reduce import tail_of
 from curvesmith.generator.ir.builder import Builder
 from curvesmith.generator.ir.folding import ones
 from curvesmith.generator.ir.words import Operand
@@ -13,7 +14,7 @@ from curvesmith.model import BinaryField
 
 def pays(machine: Machine, field: BinaryField) -> bool:
     """A product with its two additions costs about as much as two shifted copies."""
-    tail, word = _tail(field), machine.word
+    tail, word = tail_of(field), machine.word
     if not (machine.carry_chain and carryless.has_whole(machine)):
         return False
     products = len({(e - field.degree) // word for e in gf2.exponents(tail)})
@@ -22,7 +23,7 @@ def pays(machine: Machine, field: BinaryField) -> bool:
 
 def fold(code: Builder, product: Sequence[Operand], field: BinaryField) -> list[Operand]:
     """Replaces x^m by the tail, from the top down. Each word lands wholly below itself."""
-    m, tail, size = field.degree, _tail(field), code.machine.words(field.degree)
+    m, tail, size = field.degree, tail_of(field), code.machine.words(field.degree)
     words = code.bounded(product, 2 * m - 1)
     code.note(f"fold words {len(words) - 1}..{size}, by products with the tail of f")
     for i in reversed(range(size, len(words))):
@@ -42,7 +43,3 @@ def _add_multiple(code: Builder, words: list[Operand], word: Operand, factor: in
             words[i] = code.xor(words[i], word)
         elif piece:
             words[i : i + 2] = carryless.add_product(code, word, piece, words[i], words[i + 1])
-
-
-def _tail(field: BinaryField) -> int:
-    return field.polynomial ^ 1 << field.degree

@@ -13,6 +13,7 @@ from curvesmith.generator.algorithms import (
     square,
 )
 from curvesmith.generator.algorithms.splitting import product_words
+from curvesmith.generator.algorithms.vector import kernels as vector
 from curvesmith.generator.ir.builder import Builder
 from curvesmith.generator.ir.words import Function
 from curvesmith.generator.machine import Machine
@@ -20,6 +21,7 @@ from curvesmith.model import Algorithm, BinaryField
 
 _MOST_TERMS_SPELLED = 5
 _UNFUSED = Algorithm("shift_add", (("fused", 0),))
+_ON_WORDS = Algorithm("comb_lr")  # for a reduction on words, where `mul` is on vectors
 _LONG_DIVISIONS = {
     "bit": ("Long division, a bit at a time, with masks.", long_division.by_bits),
     "word": ("Long division, a word at a time.", long_division.by_words),
@@ -42,16 +44,22 @@ class FieldKernels:
         self._sqr = cache(self._build_sqr)
         self._reduce = cache(self._build_reduce)
         self._linear = linear.kernels(machine, field)
+        if machine.vector_product:
+            self._linear += vector.linear_kernels(machine, field)
 
     def get(self, mul: Algorithm, sqr: Algorithm, reduction: Algorithm) -> dict[str, Function]:
-        square_kernel = self._sqr(sqr, reduction, self._reducer(mul, reduction))
-        kernels = [*self._linear, self._mul(mul, reduction), square_kernel]
+        """Of two kernels with one name, the later counts."""
+        reducer = None if self._is_on_vectors(sqr) else self._reducer(mul, reduction)
+        kernels = [*self._linear, self._mul(mul, reduction), self._sqr(sqr, reduction, reducer)]
         return {kernel.name: kernel for kernel in kernels}
+
+    def _is_on_vectors(self, choice: Algorithm) -> bool:
+        return bool(self.machine.vector_product) and vector.is_carryless(choice)
 
     def _reducer(self, mul: Algorithm, reduction: Algorithm) -> Function:
         if reduction.name != "fixed" or self._folds:
             return self._reduce(reduction, None)
-        unreduced = _UNFUSED if mul.get("fused") else mul
+        unreduced = _UNFUSED if mul.get("fused") else _ON_WORDS if self._is_on_vectors(mul) else mul
         return self._reduce(reduction, self._multipliers.get(unreduced, self._words))
 
     def _folds_values(self, reduction: Algorithm) -> bool:
@@ -59,8 +67,10 @@ class FieldKernels:
         return reduction.name == "fixed" and self._folds
 
     def _build_mul(self, mul: Algorithm, reduction: Algorithm) -> Function:
-        m = self.field.degree
-        code = Builder(self.machine, "fe_mul", f"r = a * b  mod  {self._modulus}")
+        m, summary = self.field.degree, f"r = a * b  mod  {self._modulus}"
+        if self._is_on_vectors(mul):
+            return vector.multiply(self.machine, self.field, mul, summary)
+        code = Builder(self.machine, "fe_mul", summary)
         r, a, b = code.element("r", m, writable=True), code.element("a", m), code.element("b", m)
         if mul.get("fused"):
             code.function.method = "Shift-and-add, reduced within each shift."
@@ -80,9 +90,14 @@ class FieldKernels:
             code.call(self._reducer(mul, reduction), r, c)
         return code.function
 
-    def _build_sqr(self, sqr: Algorithm, reduction: Algorithm, reducer: Function) -> Function:
+    def _build_sqr(
+        self, sqr: Algorithm, reduction: Algorithm, reducer: Function | None
+    ) -> Function:
+        """A square on vectors reduces itself, and has no `reducer`."""
         m = self.field.degree
         summary = f"r = a^2  mod  {self._modulus}"
+        if reducer is None:
+            return vector.square(self.machine, self.field, summary)
         code = Builder(self.machine, "fe_sqr", summary, f"{square.describe(sqr)}.")
         r, a = code.element("r", m, writable=True), code.element("a", m)
         if self._folds_values(reduction) and self._words <= self.machine.held_words:

@@ -17,16 +17,16 @@ _MOST_SHIFTED_WORDS = 300
 
 def folds_cheaply(field: BinaryField, word: int) -> bool:
     """False for a dense polynomial, and for one whose second term is close to the top."""
-    rounds = -(-min(word, field.degree - 1) // _gap(field))
-    return _is_short(rounds * _tail(field).bit_count(), -(-field.degree // word))
+    rounds = -(-min(word, field.degree - 1) // gap_of(field))
+    return _is_short(rounds * tail_of(field).bit_count(), -(-field.degree // word))
 
 
 def fold(code: Builder, product: Sequence[Operand], field: BinaryField) -> list[Operand]:
     """Replaces x^m by the tail, from the top down, until no bit from m up can be set."""
-    m, tail, size = field.degree, _tail(field), code.machine.words(field.degree)
+    m, tail, size = field.degree, tail_of(field), code.machine.words(field.degree)
     words = list(product)
     # A strip that is no longer than the gap folds to below itself.
-    longest = max(1, min(code.machine.carry_chain or 1, _gap(field) // code.word))
+    longest = max(1, min(code.machine.carry_chain or 1, gap_of(field) // code.word))
     while (top := _length(words)) > size:
         strips = -(-(top - size) // longest)
         start = size + (top - size) * (strips - 1) // strips
@@ -48,7 +48,7 @@ def barrett(code: Builder, r: Array, c: Array, field: BinaryField, multiplier: F
 
     Polynomials have no carries, so the quotient is exact.
     """
-    m, tail, size = field.degree, _tail(field), r.words
+    m, tail, size = field.degree, tail_of(field), r.words
     scale = size * code.word
     quotient, factor = code.local("quotient", size), code.local("factor", size)
     product = code.local("product", product_words(multiplier))
@@ -61,7 +61,7 @@ def barrett(code: Builder, r: Array, c: Array, field: BinaryField, multiplier: F
         code.store(quotient, i, word)
 
     code.note(f"times x^{m + scale} / f = x^{scale} + factor, over x^{scale}")
-    _store_constant(code, factor, _divide(1 << m + scale, field.polynomial))
+    _store_constant(code, factor, quotient_of(1 << m + scale, field.polynomial))
     code.call(multiplier, product, quotient, factor)
     for i in code.loop(size):
         code.add_to(quotient, i, code.load(product, size + i))
@@ -105,19 +105,19 @@ def _is_short(copies: int, words: int) -> bool:
     return copies <= _MOST_COPIES or copies * words <= _MOST_SHIFTED_WORDS
 
 
-def _tail(field: BinaryField) -> int:
+def tail_of(field: BinaryField) -> int:
     return field.polynomial ^ 1 << field.degree
 
 
-def _gap(field: BinaryField) -> int:
-    return field.degree - gf2.degree(_tail(field))
+def gap_of(field: BinaryField) -> int:
+    return field.degree - gf2.degree(tail_of(field))
 
 
 def _length(words: Sequence[Operand]) -> int:
     return max((i + 1 for i, word in enumerate(words) if word != 0), default=0)
 
 
-def _divide(dividend: int, divisor: int) -> int:
+def quotient_of(dividend: int, divisor: int) -> int:
     quotient = 0
     while (shift := dividend.bit_length() - divisor.bit_length()) >= 0:
         quotient |= 1 << shift

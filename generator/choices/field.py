@@ -1,11 +1,13 @@
 """The candidates for `mul`, `sqr` and `reduce` on a binary field."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from curvesmith.errors import Diagnostic, InputError
 from curvesmith.generator.algorithms import carryless
 from curvesmith.generator.algorithms.multiply import deepest_split
 from curvesmith.generator.algorithms.reduce import folds_cheaply
+from curvesmith.generator.algorithms.vector.kernels import is_carryless
 from curvesmith.generator.choices.arithmetic import Arithmetic
 from curvesmith.generator.machine import Machine
 from curvesmith.generator.options import (
@@ -22,13 +24,35 @@ _FASTEST_IN_ASSEMBLY = Algorithm("comb", (("window", 4),))
 _DEEPEST = 6
 # `auto` does not halve operands to below this many bits, or to below one word.
 _SHORTEST_PIECE = 64
-_CLMUL = Algorithm("clmul")
+_CLMUL, _FIXED = Algorithm("clmul"), Algorithm("fixed")
 
 
 def tiers(kernel: Kernel, machine: Machine) -> list[list[Arithmetic]]:
+    if machine.vector_product:
+        return _vector_tiers(kernel, machine)
     muls = multipliers(kernel, machine)
     rest = [(sqr, how) for sqr in squarers(kernel, machine) for how in reducers(kernel)]
     return [[Arithmetic(mul, *both) for mul in tier for both in rest] for tier in muls]
+
+
+def _vector_tiers(kernel: Kernel, machine: Machine) -> list[list[Arithmetic]]:
+    """Kernels on vectors come first. Those on words are C: far slower, but some are smaller."""
+    choices = kernel.choices
+    on_words = replace(machine, vector_product=None)
+    if choices.reduce not in (None, _FIXED):
+        for key, choice in (("mul", choices.mul), ("sqr", choices.sqr)):
+            if is_carryless(choice):
+                raise _reduces_itself(kernel, key)
+        return tiers(kernel, on_words)
+    sqrs = [_CLMUL] if choices.sqr in (None, _CLMUL) else squarers(kernel, on_words)
+    if is_carryless(choices.mul):
+        muls = [list(_multipliers(kernel, choices.mul, is_base=False))]
+    else:
+        muls = [_carryless(kernel, choices.mul), *multipliers(kernel, on_words)]
+    ranked = [[Arithmetic(mul, sqr, _FIXED) for mul in tier for sqr in sqrs] for tier in muls]
+    if _has_budget(kernel) and not (is_carryless(choices.mul) or is_carryless(choices.sqr)):
+        ranked += tiers(kernel, on_words)
+    return [tier for tier in ranked if tier]
 
 
 def multipliers(kernel: Kernel, machine: Machine) -> list[list[Algorithm]]:
@@ -41,7 +65,7 @@ def multipliers(kernel: Kernel, machine: Machine) -> list[list[Algorithm]]:
     if kernel.choices.language == "asm" and kernel.field.degree > _SHORTEST_PIECE:
         fastest = [mul for mul in tiers[0] if _FASTEST_IN_ASSEMBLY in (mul, mul.get("base"))]
         tiers = [fastest, [mul for mul in tiers[0] if mul not in fastest]]
-    if asked is not None and _CLMUL in (asked, asked.get("base")):
+    if is_carryless(asked):
         if not carryless.can_multiply(machine):
             raise _no_carryless_multiplier(kernel, "mul", "`comb_lr`")
     elif carryless.can_multiply(machine):
@@ -71,8 +95,8 @@ def reducers(kernel: Kernel) -> list[Algorithm]:
     if kernel.choices.reduce:
         return [kernel.choices.reduce]
     if folds_cheaply(binary(kernel.field), _word(kernel)) and not _has_budget(kernel):
-        return [Algorithm("fixed")]
-    return [Algorithm("fixed"), Algorithm("word")]
+        return [_FIXED]
+    return [_FIXED, Algorithm("word")]
 
 
 def _multipliers(kernel: Kernel, asked: Algorithm | None, *, is_base: bool) -> Iterator[Algorithm]:
@@ -172,12 +196,26 @@ def _has_budget(kernel: Kernel) -> bool:
 def _no_carryless_multiplier(kernel: Kernel, key: str, instead: str) -> InputError:
     other, cause = f"target = {kernel.target.name}", "this target has no carry-less multiplier"
     way_out = f"choose {instead}, or leave `{key}` to `auto`"
-    if kernel.target.opcodes and kernel.choices.language == "c":
+    has_zbc = "zbc" in kernel.target.extensions
+    if "zbc" in kernel.target.standard_extensions and not has_zbc:
+        way_out = f"set `extensions = zbc` if your core has it, {way_out}"
+    elif (kernel.target.opcodes or has_zbc) and kernel.choices.language == "c":
         other, cause = "language = c", "C cannot use the opcodes that a target adds"
+        way_out = f"set `language = asm`, {way_out}"
+    elif kernel.target.isa in ("x86_64", "aarch64"):
+        other, cause = "language = c", "portable C has no carry-less multiplication"
         way_out = f"set `language = asm`, {way_out}"
     elif kernel.target.opcodes:
         cause += " that selection can use"
     message = f"`{key} = {kernel.choices.spelled()[key]}` conflicts with `{other}`"
+    return InputError(Diagnostic(message, place_of(kernel, key), cause, way_out))
+
+
+def _reduces_itself(kernel: Kernel, key: str) -> InputError:
+    spelled = kernel.choices.spelled()
+    message = f"`{key} = {spelled[key]}` conflicts with `reduce = {spelled['reduce']}`"
+    cause = f"on target {kernel.target.name} it reduces in vector registers, as `fixed` does"
+    way_out = f"set `reduce = fixed`, or leave `{key}` to `auto`"
     return InputError(Diagnostic(message, place_of(kernel, key), cause, way_out))
 
 

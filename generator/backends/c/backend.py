@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from curvesmith.generator.backends.backend import Cost, render
+from curvesmith.generator.backends.backend import Backend, Cost, render
 from curvesmith.generator.backends.c import estimates
 from curvesmith.generator.ir.native_numbers import WIDEST_NUMBER
 from curvesmith.generator.ir.routines import Names
@@ -35,6 +35,10 @@ class CBackend:
         self._compiler = estimates.compiler_for(target)
         self._bodies: dict[Function, list[Op]] = {}
 
+    def takes(self, function: Function) -> bool:
+        """Whether it goes into assembly, as a subclass may decide for some functions."""
+        return False
+
     def compile(self, function: Function) -> list[Op]:
         if function not in self._bodies:
             body = expansion.expand(function.body, self.machine)
@@ -57,6 +61,10 @@ class CBackend:
 
     def assembly(self, program: Program, context: Mapping[str, object]) -> str:
         return render("c", "no_assembly.S.j2", context)
+
+
+def is_in_assembly(backend: Backend, function: Function) -> bool:
+    return not isinstance(backend, CBackend) or backend.takes(function)
 
 
 def _widest_product(target: Target, may_multiply: bool) -> int:

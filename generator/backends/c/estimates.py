@@ -125,7 +125,7 @@ _RISCV_CLANG = replace(
 _SUMS = (Opcode.ADD, Opcode.SUB)
 _ACCESS_CYCLES = {8: 3, 32: 2, 64: 1}  # by the width of a register
 _COMPILERS = {"avr": _AVR_GCC, "thumb1": _THUMB_GCC, "thumb2": _THUMB2_GCC, "arm": _ARM_GCC}
-_COMPILERS["riscv"] = _RISCV_CLANG
+_COMPILERS |= {"riscv": _RISCV_CLANG, "x86_64": _HOST_GCC, "aarch64": _HOST_GCC}
 
 
 def compiler_for(target: Target) -> Compiler:

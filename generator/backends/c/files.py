@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from curvesmith.generator.backends.backend import Backend, aliasing, heading, render, wrap
 from curvesmith.generator.backends.c import kernel_printer, routine_printer
-from curvesmith.generator.backends.c.backend import CBackend
+from curvesmith.generator.backends.c.backend import CBackend, is_in_assembly
 from curvesmith.generator.backends.c.kernel_printer import c_type
 from curvesmith.generator.ir.routines import Clear, CopyBytes, Names, Routine, operation_count
 from curvesmith.generator.ir.words import Call, Compute, Function, Lookup, Loop, Op, Opcode, walk
@@ -59,14 +59,14 @@ def source(program: Program, names: Names, backend: Backend, context: Mapping[st
         for table in program.tables():
             symbol = names.symbol(table.name)
             constants.append(_constant(symbol, table.summary, table.bits, table.entries))
-        for function in program.functions.values():
+    for function in program.functions.values():
+        if not is_in_assembly(backend, function):
+            assert isinstance(backend, CBackend)
             body = backend.compile(function)
             lines = kernel_printer.print_kernel(function, body, names, word)
             define(function, _kernel_comment(function, body, names, word), lines)
-    else:
-        for function in program.functions.values():
-            if not function.is_helper and function.name not in program.exported:
-                prototypes.append(_signature(function, names, word))
+        elif not function.is_helper and function.name not in program.exported:
+            prototypes.append(_signature(function, names, word))
     for routine in program.routines.values():
         if not routine.is_external:
             lines = routine_printer.print_routine(routine, names, program.routines)

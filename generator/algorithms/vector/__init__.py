@@ -1,0 +1,1 @@
+"""Binary field kernels on 128-bit vectors with a carry-less multiplier."""

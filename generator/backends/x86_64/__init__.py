@@ -1,0 +1,23 @@
+"""The x86-64 back end: what the shared vector passes need to know of SSE and PCLMULQDQ."""
+
+from curvesmith.generator.backends.vector.core import Core
+from curvesmith.generator.backends.x86_64 import frame, printer, selector
+from curvesmith.isa import x86_64
+
+CORE = Core(
+    description="x86-64 code with SSE4.1 and PCLMULQDQ",
+    convention="System V ABI",
+    directives=(),
+    registers=x86_64.VECTOR_REGISTERS,
+    arguments=x86_64.ARGUMENT_REGISTERS,
+    stack_pointer=x86_64.STACK_POINTER,
+    table_register=None,
+    product_work=4,
+    select=selector.select,
+    spread_bit=selector.spread_bit,
+    move=selector.move,
+    frame=frame.frame,
+    timing=lambda mnemonic: x86_64.INSTRUCTIONS[mnemonic].timing,
+    size=x86_64.size,
+    spell=printer.spell,
+)

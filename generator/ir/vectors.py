@@ -1,0 +1,118 @@
+"""The word IR on 128-bit vectors, each of two 64-bit halves.
+
+A vector kernel is a function whose word has 128 bits. Loads, stores, XOR, AND and masks are those
+of the word IR. An element's last vector is a lone half if the element has an odd number of them.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from curvesmith.generator.ir.builder import Builder
+from curvesmith.generator.ir.folding import ones, possible
+from curvesmith.generator.ir.words import Cell, Op, Operand, Value
+from curvesmith.generator.machine import Machine
+
+VECTOR, HALF = 128, 64
+LOW, HIGH = 0, 1
+
+
+@dataclass(eq=False, slots=True)
+class HalfProduct(Op):
+    """The carry-less product of one half of each operand."""
+
+    halves: tuple[int, int]
+
+
+@dataclass(eq=False, slots=True)
+class Join(Op):
+    """One half of the first operand, below one half of the second."""
+
+    halves: tuple[int, int]
+
+
+@dataclass(eq=False, slots=True)
+class ShiftHalves(Op):
+    """Shifts each half on its own: left, or right if the amount is negative."""
+
+    amount: int
+
+
+class Half(NamedTuple):
+    vector: Operand
+    which: int
+
+    @property
+    def possible(self) -> int:
+        return possible(self.vector) >> self.which * HALF & ones(HALF)
+
+
+NOTHING = Half(0, LOW)
+
+
+def of_vectors(machine: Machine) -> Machine:
+    """The machine as a vector kernel sees it."""
+    return replace(machine, word=VECTOR, unroll_limit=None)
+
+
+def is_lone_half(cell: Cell) -> bool:
+    assert isinstance(cell.index, int)
+    return cell.array.bits - cell.index * VECTOR <= HALF
+
+
+class VectorBuilder(Builder):
+    """Tracks known zeros in each half, and computes no product or move twice."""
+
+    def __init__(self, machine: Machine, name: str, summary: str) -> None:
+        super().__init__(of_vectors(machine), name, summary)
+        self.function.word = VECTOR
+        self._known: dict[object, Value] = {}
+        self._origins: dict[Half, Half] = {}
+
+    def add_vectors(self, a: Operand, b: Operand) -> Operand:
+        """XOR. A half to which nothing is added is still known as what it was."""
+        total = self.xor(a, b)
+        if a != 0 and b != 0:
+            for which in (LOW, HIGH):
+                for kept, other in ((a, b), (b, a)):
+                    if not Half(other, which).possible:
+                        self._origins[Half(total, which)] = self.origin(Half(kept, which))
+        return total
+
+    def origin(self, half: Half) -> Half:
+        """Where these 64 bits first appeared."""
+        return self._origins.get(half, half)
+
+    def product(self, a: Half, b: Half) -> Operand:
+        if not (a.possible and b.possible):
+            return 0
+        reach = ones(a.possible.bit_length() + b.possible.bit_length() - 1)
+        op = HalfProduct((), (a.vector, b.vector), (a.which, b.which))
+        return self._once(frozenset((self.origin(a), self.origin(b))), op, reach)
+
+    def join(self, low: Half, high: Half) -> Operand:
+        reach = low.possible | high.possible << HALF
+        for vector in (low.vector, high.vector):
+            places = (Half(vector, LOW), low), (Half(vector, HIGH), high)
+            if all(has == wants or not (has.possible or wants.possible) for has, wants in places):
+                return vector
+        if not reach:
+            return 0
+        low, high = (half if half.possible else NOTHING for half in (low, high))
+        op = Join((), (low.vector, high.vector), (low.which, high.which))
+        return self._once((low, high), op, reach)
+
+    def shift_halves(self, a: Operand, amount: int) -> Operand:
+        if amount == 0:
+            return a
+        low, high = (
+            Half(a, which).possible << HALF + amount >> HALF & ones(HALF) for which in (LOW, HIGH)
+        )
+        reach = low | high << HALF
+        return self._once((a, amount), ShiftHalves((), (a,), amount), reach) if reach else 0
+
+    def _once(self, key: object, op: Op, reach: int) -> Value:
+        if key not in self._known:
+            self._known[key] = result = Value(VECTOR, reach)
+            op.results = (result,)
+            self._emit(op)
+        return self._known[key]
