@@ -1,38 +1,56 @@
-"""Prints the tables of `docs/performance.md`, measured on this machine."""
+"""Prints the tables of `docs/performance.md`, or those that are named, measured on this machine."""
 
 import os
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from curvesmith.dsl import load_kernel, shipped
+from curvesmith.dsl import load_kernel
 from curvesmith.generator import generate
-from curvesmith.measure import bench
+from curvesmith.measure import bench, openssl
 
+CORE = "api=field,point"
 FUNCTIONS = ("fe_mul", "fe_sqr", "fe_inv", "point_mul")
-CURVES = [spec.name for spec in shipped()]
+PROTOCOLS = ("keygen", "ecdh", "ecdsa_sign_with_nonce", "ecdsa_sign", "ecdsa_verify")
+CURVES = [family + degree for degree in ("163", "233", "283", "409", "571") for family in "kb"]
 ARM = ("cortex-m0plus", "cortex-m3", "cortex-m4", "xscale")
-GENERATIONS = (("k163", "atmega128"), ("b571", "atmega128"), ("k163", "c"), ("b571", "c"))
+GENERATIONS = (
+    *((spec, target) for spec in ("k163", "b571") for target in ("atmega128", "c")),
+    ("b571", "x86-64"),
+    ("oef160", "atmega128"),
+    ("oef160", "cortex-m4"),
+)
+
+Case = tuple[str, ...]  # a spec, a target, and settings
 
 
-def table(title: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    print(f"\n{title}\n\n| {' | '.join(headings)} |\n|{'---|' * len(headings)}")
+def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    print(f"\n| {' | '.join(headings)} |\n|{'---|' * len(headings)}")
     for row in rows:
         print(f"| {' | '.join(row)} |", flush=True)
 
 
-def kernels(target: str, curves: Sequence[str] = CURVES) -> Iterator[list[str]]:
-    for curve in curves:
-        generated = generate(load_kernel(curve, target=target), "ec")
-        measured = bench(generated.kernel, "ec", generated.files)
-        figures = [
-            *(measured.cycles[name].mean for name in FUNCTIONS),
-            measured.flash,
-            measured.ram,
-        ]
-        yield [curve, f"`{generated.kernel.choices.mul}`", *(f"{n:,}" for n in figures)]
+def measured(functions: Sequence[str], cases: Iterable[Case]) -> None:
+    def row(spec: str, target: str, *settings: str) -> list[str]:
+        generated = generate(load_kernel(spec, target=target, settings=settings), "ec")
+        result = bench(generated.kernel, "ec", generated.files, functions)
+        figures = [*(result.cycles[name].mean for name in functions), result.flash, result.ram]
+        keys = ", ".join(f"`{key}`" for key in (target, *settings) if key != CORE)
+        return [spec, keys, *(f"{n:,}" for n in figures)]
+
+    headings = ("curve", "target", *(f"`{name}`" for name in functions), "flash", "RAM")
+    table(headings, (row(*case) for case in cases))
+
+
+def races() -> Iterator[list[str]]:
+    for curve in CURVES:
+        generated = generate(load_kernel(curve, target="x86-64"), "ec")
+        results = openssl.compare(generated.kernel, "ec", generated.files).races
+        ecdh = results["ecdh"]
+        ratios = (f"{race.ratio:.1f}" for race in results.values())
+        yield [curve, f"{ecdh.ours:,}", f"{ecdh.openssl:,}", *ratios]
 
 
 def generation(spec: str, target: str) -> list[str]:
@@ -59,12 +77,39 @@ def generation(spec: str, target: str) -> list[str]:
     return [spec, f"`{target}`", f"{seconds:.1f}", f"{usage.ru_maxrss / 1024:,.0f}"]
 
 
+TABLES: dict[str, Callable[[], None]] = {
+    "avr": lambda: measured(FUNCTIONS, [(curve, "atmega128", CORE) for curve in CURVES]),
+    "arm": lambda: measured(FUNCTIONS, [("k233", target, CORE) for target in ARM]),
+    "counted": lambda: measured(
+        FUNCTIONS,
+        [
+            ("k233", "rv32imc", CORE),
+            ("k233", "rv32imc", CORE, "extensions=zbb,zbc"),
+            ("k233", "aarch64", CORE),
+        ],
+    ),
+    "oef": lambda: measured(
+        FUNCTIONS,
+        [
+            ("oef160", "atmega128", CORE, "timing=variable"),
+            *(("oef160", target, CORE) for target in ("atmega128", *ARM)),
+            *((f"oef{n}", target, CORE) for n in (134, 186) for target in ("atmega128", ARM[2])),
+        ],
+    ),
+    "protocols": lambda: measured(
+        PROTOCOLS,
+        [("k163", "atmega128"), ("b163", "atmega128"), ("k233", ARM[2]), ("oef160", ARM[2])],
+    ),
+    "openssl": lambda: table(
+        ("curve", "our `ecdh`", "OpenSSL's", "ratio", "ratio in signing", "in verifying"), races()
+    ),
+    "gen": lambda: table(
+        ("curve", "target", "seconds", "MB"), (generation(*case) for case in GENERATIONS)
+    ),
+}
+
 if __name__ == "__main__":
-    headings = ("curve", "`mul`", *(f"`{name}`" for name in FUNCTIONS), "flash", "RAM")
-    table("atmega128", headings, kernels("atmega128"))
-    table(
-        "ARM, k233",
-        ("target", *headings[1:]),
-        ([f"`{target}`", *next(kernels(target, curves=["k233"]))[1:]] for target in ARM),
-    )
-    table("gen", ("curve", "target", "seconds", "MB"), (generation(*g) for g in GENERATIONS))
+    if unknown := set(sys.argv[1:]) - set(TABLES):
+        sys.exit(f"there is no table {min(unknown)}; choose from {', '.join(TABLES)}")
+    for name in sys.argv[1:] or TABLES:
+        TABLES[name]()
