@@ -30,7 +30,6 @@ _DIALECT = Dialect(
     word="",
     code_alignment=64,
     harmless=rf"\.arch armv8-a\+crypto|{UNWINDING}",
-    has_literals=True,
     mnemonic=r"[A-Za-z]\w*|b\.[a-z]{2}",
     operand_characters=r"\w\s.,:#!\[\]{}+-",
 )

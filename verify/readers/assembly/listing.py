@@ -40,7 +40,6 @@ class Dialect:
     harmless: str = "(?!)"  # a pattern for directives that change no code
     function_mark: str = ""  # the directive that makes the next label a function
     pool: str = ""  # the directive that puts constants among the code
-    has_literals: bool = False  # whether tables may end a section of code
     mnemonic: str = r"[A-Za-z]\w*(?:\.[nw])?"
     operand_characters: str = r"\w\s.,:#=!()\[\]{}+-"  # none may begin a comment or a statement
 
@@ -78,8 +77,7 @@ class Listing:
         self._numbered: defaultdict[str, list[int]] = defaultdict(list)
         self._in_tables = self._in_note = self._marked = False
         self._table: Table | None = None
-        self._alignment = self._least_entry = 1
-        self._literal: tuple[str, int] | None = None  # a label just read in code, and its alignment
+        self._alignment = 1
         number = 0
         unguarded = GUARDED_STACK_NOTE.sub(r"\n\1\n", source.code())
         for number, text in enumerate(unguarded.split("\n"), 1):
@@ -127,16 +125,12 @@ class Listing:
         head, _, rest = text.replace("\t", " ").partition(" ")
         if not text or _SIZE.fullmatch(text) or re.fullmatch(dialect.harmless, text):
             return
-        literal, self._literal = self._literal, None
-        if literal and dialect.has_literals and head in dialect.entries:
-            self._begin_literals(number, *literal)
         if text in dialect.preamble:
             self._awaited.discard(text)
         elif _CODE_SECTION.fullmatch(text) or self._table_section.fullmatch(text):
             self.code.append(Line(number, ""))
             self._in_tables = not _CODE_SECTION.fullmatch(text)
             self._table, self._alignment, self._in_note = None, 1, False
-            self._least_entry = 1
         elif _STACK_NOTE.fullmatch(text):
             self.code.append(Line(number, ""))
             self._table, self._in_tables, self._in_note = None, True, True
@@ -153,7 +147,7 @@ class Listing:
             self._in_tables or _alignment(align) <= dialect.code_alignment
         ):
             self._table, self._alignment = None, _alignment(align)
-        elif dialect.entries.get(head, 0) >= self._least_entry and self._table is not None:
+        elif head in dialect.entries and self._table is not None:
             self._table.data += _bytes(rest, dialect.entries[head])
         elif self._in_tables or self._awaited:
             raise UnreadableError("this line of assembly, in this place")
@@ -161,19 +155,10 @@ class Listing:
             self.code.append(Line(number, ""))
         elif head == dialect.word:
             self.code.append(Line(number, WORD, (str(self._macros.value(rest)),)))
-            self._alignment = 1
         elif (instruction := self._instruction.fullmatch(text)) and head.lower() != WORD:
             self.code.append(Line(number, head.lower(), _operands(instruction[2] or "")))
-            self._alignment = 1
         else:
             raise UnreadableError("this line of assembly")
-
-    def _begin_literals(self, number: int, name: str, alignment: int) -> None:
-        del self.labels[name]
-        self.code.append(Line(number, ""))
-        self.tables[name] = self._table = Table(alignment)
-        self._in_tables, self._alignment = True, 1
-        self._least_entry = 4  # or code that is added to the section would be misaligned
 
     def _is_taken(self, name: str) -> bool:
         return name in self.labels or name in self.tables or name in self._macros.constants
@@ -191,7 +176,6 @@ class Listing:
             self._numbered[name].append(len(self.code))
         else:
             self.labels[name] = len(self.code)
-            self._literal = None if is_function else (name, self._alignment)
 
 
 def _alignment(directive: re.Match[str]) -> int:
