@@ -86,6 +86,14 @@ def snippets():
     yield from (f"lla a1, table\nlw a0, {offset}(a1)" for offset in (0, 4))
     for name in ("call", "jal"):
         yield f"mv t0, ra\n{name} by_{name}\nslli a0, a0, 1\njr t0\nby_{name}:\nadd a0, a0, a1"
+    # The reader takes a comparison of a sum with one of its terms for the carry, and no other.
+    for other in ("a0", "a1", "a2"):
+        yield f"add t0, a1, a2\nsltu a0, t0, {other}"
+        yield f"add t0, a1, a2\nsltu a0, {other}, t0"
+    for shifted in ("t1", "t2", "a1"):
+        yield f"slli t1, a1, 1\nslli t2, a1, 2\nadd t0, t1, a2\nsltu a0, t0, {shifted}"
+    yield "add t0, a1, a2\nadd t1, t0, a0\nsltu a0, t1, a1"
+    yield "li t1, -5\nadd t0, a1, t1\nsltu a0, t0, t1"
     yield "add zero, a1, a2\nor a0, x0, a1"
     yield "addi sp, sp, -16\nsw a1, 12(sp)\nlhu a0, 14(sp)\naddi sp, sp, 16"
     # Each name of a register is the register of that number.

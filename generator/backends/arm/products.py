@@ -4,7 +4,8 @@ from collections.abc import Callable
 from enum import Enum, auto
 
 from curvesmith.generator.backends.arm.arithmetic import Arithmetic
-from curvesmith.generator.backends.arm.sums import Sums, Word, Words, bounded, limit_of
+from curvesmith.generator.backends.arm.sums import Sums
+from curvesmith.generator.backends.load_store.numbers import Word, Words, bounded, limit_of
 from curvesmith.generator.ir.folding import ones
 from curvesmith.isa.arm import WORD_MASK
 from curvesmith.model import Target
@@ -56,6 +57,12 @@ class Products:
         if len(a) == len(b) == 1 and len(total) == 2:
             self._summands[tuple(word.register for word in total)] = a[0], b[0]
         return total
+
+    def subtract(self, a: Words, b: Words, length: int) -> list[Word]:
+        return self._sums.subtract(a, b, length)
+
+    def subtract_modulo(self, a: Words, b: Words, d: Words, length: int) -> list[Word]:
+        return self._sums.subtract_modulo(a, b, d, length)
 
     def multiply_add(self, c: Words, a: Words, b: Words, length: int) -> list[Word]:
         """c + a * b."""

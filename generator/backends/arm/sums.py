@@ -3,33 +3,9 @@
 Between the steps of a chain there are only loads, stores, moves and constants, which keep the flag.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
 from curvesmith.generator.backends.arm.arithmetic import Arithmetic
+from curvesmith.generator.backends.load_store.numbers import Word, Words, bounded, limit_of
 from curvesmith.isa.arm import WORD_MASK
-
-
-class Word(NamedTuple):
-    register: int
-    limit: int  # its greatest value
-
-
-Words = Sequence[Word]  # a number, the lowest first
-
-
-def limit_of(number: Words) -> int:
-    return sum(word.limit << 32 * i for i, word in enumerate(number))
-
-
-def bounded(number: Words, limit: int) -> list[Word]:
-    """A number that is known not to exceed the limit, without the words that must be zero."""
-    limit = min(limit, limit_of(number))
-    return [
-        Word(word.register, min(word.limit, limit >> 32 * i))
-        for i, word in enumerate(number)
-        if limit >> 32 * i
-    ]
 
 
 class Sums:

@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 from curvesmith.generator.backends.load_store.addresses import Addresses, describe
 from curvesmith.generator.backends.load_store.core import Core
 from curvesmith.generator.backends.load_store.emitter import Emitter
+from curvesmith.generator.backends.load_store.numbers import Integers, Word, bounded
 from curvesmith.generator.backends.load_store.steps import Action, Selection, Step, Turns
 from curvesmith.generator.extensions.recognise import Match
 from curvesmith.generator.ir.folding import ones, possible
 from curvesmith.generator.ir.routines import Names
 from curvesmith.generator.ir.words import (
+    Add,
     Array,
     Call,
     Compute,
@@ -21,12 +23,16 @@ from curvesmith.generator.ir.words import (
     Load,
     Lookup,
     Loop,
+    MultiplyAdd,
     Note,
+    OnNumbers,
     Op,
     Opcode,
     Operand,
     Return,
     Store,
+    Subtract,
+    SubtractModulo,
     Value,
     walk,
 )
@@ -58,9 +64,14 @@ class Selector(ABC):
     """A value of less than 32 bits is held with zeros above it, and one of 64 as two words."""
 
     def __init__(
-        self, code: Emitter, context: Context, function: Function, frame: Mapping[Array, int]
+        self,
+        code: Emitter,
+        integers: Integers,
+        context: Context,
+        function: Function,
+        frame: Mapping[Array, int],
     ) -> None:
-        self._context = context
+        self._context, self._integers = context, integers
         self.code, self._names = code, code.core.names
         pointers = {array: code.fresh() for array in function.arrays}
         self._words: dict[Value, tuple[int, ...]] = {}
@@ -80,19 +91,16 @@ class Selector(ABC):
     def _intrinsic(self, match: Match, operands: Sequence[int]) -> list[int]:
         """The virtual registers of the primitive's results."""
 
-    def _other(self, op: Op) -> None:
-        """Selects an operation that not every core has."""
-        raise AssertionError(f"assembly has no {type(op).__name__}")
-
-    def _forget(self) -> None:
-        """A loop starts or ends, so what was computed earlier may not be used again."""
-        return
-
     def _select(self, op: Op) -> None:
         code = self.code
         match op:
             case Compute():
                 self._words[op.defined()[0]] = self._compute(op)
+            case OnNumbers():
+                words = [word.register for word in self._on_numbers(op)]
+                for i, result in enumerate(op.results):
+                    if isinstance(result, Value):
+                        self._words[result] = (words[i] if i < len(words) else code.constant(0),)
             case Intrinsic():
                 match = self._context.machine.match(op.primitive)
                 made = self._intrinsic(match, [self._word(operand) for operand in op.operands])
@@ -125,7 +133,7 @@ class Selector(ABC):
             case Note():
                 self._add(Step(remark=op.text, action=Action.NOTE))
             case _:
-                self._other(op)
+                raise AssertionError(f"assembly has no {type(op).__name__}")
 
     def _compute(self, op: Compute) -> tuple[int, ...]:
         code, (first, second), bits = self.code, op.operands, op.defined()[0].bits
@@ -162,6 +170,23 @@ class Selector(ABC):
             case Opcode.ABOVE:
                 return (code.above(a, b),)
         raise AssertionError(f"assembly has no {op.opcode.name}")
+
+    def _on_numbers(self, op: OnNumbers) -> list[Word]:
+        numbers = [
+            bounded([Word(self._word(word), possible(word)) for word in words], limit)
+            for words, limit in zip(op.numbers(), op.limits, strict=True)
+        ]
+        length = 1 + max(i for i, result in enumerate(op.results) if isinstance(result, Value))
+        match op, numbers:
+            case Add(), [a, b]:
+                return self._integers.add(a, b, length)
+            case Subtract(), [a, b]:
+                return self._integers.subtract(a, b, length)
+            case SubtractModulo(), [a, b, d]:
+                return self._integers.subtract_modulo(a, b, d, length)
+            case MultiplyAdd(), [c, a, b]:
+                return self._integers.multiply_add(c, a, b, length)
+        raise AssertionError(f"assembly has no {type(op).__name__}")
 
     def _cut(self, word: int, reach: int, bits: int) -> int:
         if bits >= 32 or not reach >> bits:
@@ -233,10 +258,10 @@ class Selector(ABC):
         opening = Step("", heads[:held], first[:held], remark=remark, action=Action.LOOP)
         self._add(replace(opening, tied=held, turns=turns))
         self._get(homes, heads[held:])
-        self._forget()
+        self._integers.forget()
         for op in loop.body:
             self._select(op)
-        self._forget()
+        self._integers.forget()
         moved = [
             code.add_constant(pointer, stream.terms[-1][1])
             for stream, pointer in zip(streams, pointers, strict=True)

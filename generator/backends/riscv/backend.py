@@ -12,6 +12,7 @@ from curvesmith.generator.backends.load_store.selector import Context
 from curvesmith.generator.backends.load_store.steps import Step
 from curvesmith.generator.backends.riscv import frame, layout, printer
 from curvesmith.generator.backends.riscv.arithmetic import Arithmetic
+from curvesmith.generator.backends.riscv.carries import Carries
 from curvesmith.generator.backends.riscv.core import CORE
 from curvesmith.generator.backends.riscv.selector import Selector
 from curvesmith.generator.extensions import recognise
@@ -66,7 +67,8 @@ class RiscvBackend(LoadStoreBackend):
 
         def allocate(offsets: Mapping[Array, int]) -> list[Step]:
             code = Arithmetic(has_zbb=self._has_zbb, may_multiply=self.machine.may_multiply)
-            selection = Selector(code, self._context, function, offsets).select(body)
+            integers = Carries(code, self.machine)
+            selection = Selector(code, integers, self._context, function, offsets).select(body)
             return allocator.allocate(selection, CORE)
 
         steps, size = fill(function, CORE, allocate)

@@ -8,6 +8,8 @@ from functools import lru_cache, partial, reduce
 
 from curvesmith.verify.readers.riscv.operands import TWELVE_BITS
 from curvesmith.verify.symbolic.terms import (
+    PLACEMENT,
+    Op,
     Term,
     add,
     and_,
@@ -25,6 +27,7 @@ from curvesmith.verify.symbolic.terms import (
     or_,
     pieces,
     resize,
+    same,
     shift_by,
     shift_left,
     shift_right,
@@ -44,6 +47,28 @@ def _less(a: Term, b: Term) -> Term:
     return below(xor(a, sign), xor(b, sign))
 
 
+def _sum(a: Term, b: Term) -> Term:
+    """The proof over the integers must see a sum and its carry as two parts of one number."""
+    if (a.depends | b.depends) & PLACEMENT:
+        return add(a, b)
+    return extract(add(resize(a, 33), resize(b, 33)), 0, 32)
+
+
+def _set_if_below(a: Term, b: Term) -> Term:
+    """A sum is below one of its terms just when it has carried."""
+    whole = a.args[0] if a.op is Op.EXTRACT and a.detail == 0 else a
+    is_sum = whole.op is Op.ADD and whole.width == 33 and not any(t.ones >> 32 for t in whole.args)
+    if is_sum and any(_are_alike(extract(term, 0, 32), b) for term in whole.args):
+        return resize(extract(whole, 32, 1), 32)
+    return resize(below(a, b), 32)
+
+
+def _are_alike(a: Term, b: Term) -> bool:
+    if a.op is b.op is Op.CONCAT and len(a.args) == len(b.args):
+        return all(x.width == y.width and same(x, y) for x, y in zip(a.args, b.args, strict=True))
+    return same(a, b)
+
+
 def _shift(shift: Callable[[Term, int], Term]) -> Binary:
     return lambda a, count: shift_by(shift, a, resize(count, 5))
 
@@ -53,8 +78,8 @@ def _rotate_right(a: Term, count: int) -> Term:
     return concat([extract(a, count, 32 - count), extract(a, 0, count)]) if count else a
 
 
-def _high_product(a_signed: bool, b_signed: bool) -> Binary:
-    return lambda a, b: extract(mul(resize(a, 64, a_signed), resize(b, 64, b_signed)), 32, 32)
+def _product(low: int, a_signed: bool = False, b_signed: bool = False) -> Binary:
+    return lambda a, b: extract(mul(resize(a, 64, a_signed), resize(b, 64, b_signed)), low, 32)
 
 
 def _leading_zeros(a: Term) -> Term:
@@ -62,7 +87,7 @@ def _leading_zeros(a: Term) -> Term:
 
 
 _BASE: Mapping[str, Binary] = {
-    "add": add,
+    "add": _sum,
     "sub": sub,
     "and": and_,
     "or": or_,
@@ -71,11 +96,11 @@ _BASE: Mapping[str, Binary] = {
     "srl": _shift(shift_right),
     "sra": _shift(partial(shift_right, signed=True)),
     "slt": lambda a, b: resize(_less(a, b), 32),
-    "sltu": lambda a, b: resize(below(a, b), 32),
-    "mul": mul,
-    "mulh": _high_product(True, True),
-    "mulhsu": _high_product(True, False),
-    "mulhu": _high_product(False, False),
+    "sltu": _set_if_below,
+    "mul": _product(0),
+    "mulh": _product(32, True, True),
+    "mulhsu": _product(32, True),
+    "mulhu": _product(32),
 }
 _ZBB: Mapping[str, Binary] = {
     "andn": lambda a, b: and_(a, invert(b)),
