@@ -56,6 +56,11 @@ def parser() -> ArgumentParser:
         action="store_true",
         help="add cycles by function, the instruction mix, CPI and miss rates",
     )
+    bench.add_argument(
+        "--against",
+        choices=["openssl"],
+        help="also time ECDH and ECDSA beside this library's, on this machine",
+    )
 
     _add_explore(command("explore", "compare choices side by side"))
 

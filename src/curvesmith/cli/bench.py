@@ -8,7 +8,7 @@ from curvesmith.cli.display import describe, print_table
 from curvesmith.cli.selection import selected_kernel
 from curvesmith.errors import Diagnostic, UsageError
 from curvesmith.generator import Generated, generate
-from curvesmith.measure import Profile, bench, mac2424, profiles, qemu
+from curvesmith.measure import Profile, bench, mac2424, openssl, profiles, qemu
 from curvesmith.measure.api import Header
 from curvesmith.measure.cases import known_answers
 from curvesmith.targets import is_mac2424
@@ -18,16 +18,21 @@ _HOOKS_LEFT_OUT = "Its code and data are not in the sizes;\nits cycles and its s
 
 
 def run(options: Namespace) -> None:
-    generated = generate(selected_kernel(options), _PREFIX)
+    selected = selected_kernel(options)
+    if options.against:
+        openssl.comparable_curve(selected)
+    generated = generate(selected, _PREFIX)
     for warning in generated.warnings:
         print(warning.render("warning"), file=sys.stderr)
     kernel, files = generated.kernel, generated.files
     only = None if options.only is None else _chosen(options.only, generated)
     profiled = profiles(kernel, _PREFIX, files, only or ()) if options.profile else []
+    compared = openssl.compare(kernel, _PREFIX, files, only) if options.against else None
     measured = bench(kernel, _PREFIX, files, only)
     if options.json:
         more = {"profile": {p.function: p.to_json() for p in profiled}} if profiled else {}
-        print(json.dumps(measured.to_json() | more))
+        against = {"against": compared.to_json()} if compared else {}
+        print(json.dumps(measured.to_json() | more | against))
         return
     answer = measured.known_answer
     print(describe(kernel))
@@ -51,6 +56,8 @@ def run(options: Namespace) -> None:
         print("", *mac2424.LEFT_OUT, sep="\n")
     if measured.unit == qemu.UNIT:
         print("", *qemu.LEFT_OUT, sep="\n")
+    if compared:
+        _print_comparison(compared, measured.unit)
     for profile in profiled:
         _print_profile(profile, measured.unit)
 
@@ -65,6 +72,15 @@ def _chosen(listed: str, generated: Generated) -> list[str]:
             message = f"--only names `{name}`, which `bench` does not time in this kernel"
             raise UsageError(Diagnostic(message, help=f"choose among {', '.join(timed)}"))
     return names
+
+
+def _print_comparison(compared: openssl.Comparison, unit: str) -> None:
+    headings = (f"{unit} (native)", "ours", f"OpenSSL {compared.version}", "times as fast")
+    races = compared.races.items()
+    print()
+    rows = ((name, f"{r.ours:,}", f"{r.openssl:,}", f"{r.ratio:.2f}") for name, r in races)
+    print_table(headings, rows, numbers=headings[1:])
+    print("", *openssl.METHOD, sep="\n")
 
 
 def _print_profile(profile: Profile, unit: str) -> None:

@@ -13,7 +13,7 @@ from pathlib import Path
 import jinja2
 
 from curvesmith.explore.measuring import FIELD_FUNCTIONS, Measured
-from curvesmith.explore.tables import CLOCKS
+from curvesmith.explore.tables import clock_name
 
 _LEFT, _TOP, _WIDTH, _HEIGHT = 100, 70, 620, 440
 _LINE, _CHARACTER, _RADIUS = 16, 7, 5
@@ -106,7 +106,7 @@ def draw(rows: Sequence[Measured]) -> str:
         title=f"{rows[0].kernel.name} on {', '.join(targets)}",
         x_title=_axis_title("flash, bytes", across),
         y_title=_axis_title(
-            f"{function}, " + " or ".join(f"{unit} on {CLOCKS[how]}" for unit, how in clocks), up
+            f"{function}, " + " or ".join(clock_name(*clock) for clock in clocks), up
         ),
         x_ticks=[(x_of(tick), f"{tick:,}") for tick in across.ticks()],
         y_ticks=[(y_of(tick), f"{tick:,}") for tick in up.ticks()],

@@ -9,16 +9,21 @@ from curvesmith.explore.modelling import MEASURED, Costs, Ranking
 from curvesmith.explore.published import AUTHORS
 from curvesmith.generator.costs.model import Counts
 from curvesmith.keys import AUTO
+from curvesmith.measure import qemu
 from curvesmith.measure.mac2424 import LEFT_OUT
 from curvesmith.targets import is_mac2424
 
 NO_PROOFS = (
     "Answers were checked against the reference interpreter. No proofs ran; `gen` runs them."
 )
-CLOCKS = {"simulator": "a cycle-exact simulator", "native": "this host", "model": "a timing model"}
+_CLOCKS = {"simulator": "a cycle-exact simulator", "native": "this host", "model": "a timing model"}
 _LETTERS = {"I": "inv", "M": "mul", "S": "sqr", "A": "add"}
 _NUMBERS = (*FUNCTIONS, "flash", "RAM", *_LETTERS, "cost", "I/M", "ours", "paper")
 _REASON = "reason"
+
+
+def clock_name(unit: str, method: str) -> str:
+    return f"{unit} under qemu-user" if unit == qemu.UNIT else f"{unit} on {_CLOCKS[method]}"
 
 
 def measured_text(rows: Sequence[Row]) -> str:
@@ -32,7 +37,7 @@ def measured_text(rows: Sequence[Row]) -> str:
     if not measured:
         return "\n".join(table)
     common = "; ".join(f"{key} = {choices[0][key]}" for key in keys if key not in differing)
-    sources = " and ".join(f"{unit} on {CLOCKS[method]}" for unit, method in clocks)
+    sources = " and ".join(clock_name(*clock) for clock in clocks)
     notes = [
         "* marks the Pareto front of time, flash and RAM.",
         f"Times are mean {sources}. Sizes are bytes.",
@@ -120,7 +125,7 @@ def _cells(row: Row) -> dict[str, str]:
         "flash": f"{row.measurement.flash:,}",
         "RAM": f"{row.measurement.ram:,}",
         **(_counts(row.operations) if row.operations else {}),
-        "clock": row.measurement.method,
+        "clock": "count" if row.measurement.unit == qemu.UNIT else row.measurement.method,
     }
 
 

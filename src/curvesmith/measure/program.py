@@ -89,7 +89,7 @@ class Workspace:
         """Options that link a program for its size alone, with `symbol` in place of each hook."""
         return [f"-Wl,--defsym={self.prefix}_{hook}={symbol}" for hook in self.header.hooks]
 
-    def render(self, name: str) -> str:
+    def render(self, name: str, **more: object) -> str:
         """Write the harness file `name` for this kernel."""
         loader = jinja2.FileSystemLoader(HARNESS)
         templates = jinja2.Environment(
@@ -100,6 +100,7 @@ class Workspace:
             functions=self.header.functions,
             hooks=self.header.hooks,
             root_fractions=_root_fractions,
+            **more,
         )
         (self.folder / name).write_text(text + "\n", encoding="utf-8")
         return name
