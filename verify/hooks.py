@@ -5,19 +5,21 @@ from collections.abc import Sequence
 
 from curvesmith.model import Kernel
 from curvesmith.verify.readers.c.machine import Summary
+from curvesmith.verify.readers.c.types import BYTE, IntegerType, PointerType
+from curvesmith.verify.readers.c.unit import Signature
 from curvesmith.verify.symbolic import terms
 from curvesmith.verify.symbolic.memory import Address
 from curvesmith.verify.symbolic.terms import Term
 from curvesmith.verify.trouble import UnreadableError
 
 
-def callers_functions(kernel: Kernel) -> dict[str, Summary]:
+def callers_functions(kernel: Kernel, size: IntegerType) -> dict[str, tuple[Signature, Summary]]:
     chosen = kernel.choices.spelled()
-    functions: dict[str, Summary] = {}
+    functions: dict[str, tuple[Signature, Summary]] = {}
     if chosen.get("sha256") == "external":
-        functions["sha256"] = sha256
+        functions["sha256"] = Signature(None, (PointerType(BYTE), PointerType(BYTE), size)), sha256
     if chosen.get("watchdog") == "hook":
-        functions["watchdog"] = lambda arguments: None
+        functions["watchdog"] = Signature(None, ()), lambda arguments: None
     return functions
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from curvesmith.errors import Place
@@ -95,6 +96,16 @@ class Program:
             self.assembly = _READERS[target.isa](assembly, target)
         else:
             check_no_assembly(assembly)
+
+    @cached_property
+    def _hooks(self) -> dict[str, Summary]:
+        """A function that the output defines after all is run like any other."""
+        hooks = {}
+        for name, (signature, hook) in callers_functions(self.kernel, self.unit.size_type).items():
+            if self.symbol(name) not in self.definitions():
+                self.check_declaration(name, signature)
+                hooks[self.symbol(name)] = hook
+        return hooks
 
     def symbol(self, name: str) -> str:
         return f"{self.prefix}_{name}"
@@ -194,8 +205,7 @@ class Program:
 
     def machine(self, run: Run, summaries: Mapping[str, Summary], patience: int = 1) -> CMachine:
         run.step_limit = patience * self._step_limit
-        hooks = {self.symbol(name): hook for name, hook in callers_functions(self.kernel).items()}
-        return CMachine(self.unit, run, {**hooks, **summaries}, self.assembly)
+        return CMachine(self.unit, run, {**self._hooks, **summaries}, self.assembly)
 
     def _signature(self, interface: Interface) -> Signature:
         results = {Returns.NUMBER: BYTE, Returns.STATUS: IntegerType(self.unit.int_bits, True)}

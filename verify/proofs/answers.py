@@ -26,13 +26,15 @@ _HASHED_LENGTHS = (55, 56, 129)  # around the room for the padding
 class Tested:
     contract: Contract
     examples: Sequence[Mapping[str, int]]
-    aliased: tuple[str, ...] = ()  # the inputs that share the output's memory in the last example
+    aliased: tuple[
+        str, ...
+    ] = ()  # the inputs that share the output's memory, but in the first example
 
     def run(self, call: Call) -> int:
         """Returns how many were tried."""
         call = replace(call, contract=self.contract)
-        call.replay(self.examples[:-1])
-        replace(call, aliased=self.aliased).replay(self.examples[-1:])
+        call.replay(self.examples[:1])
+        replace(call, aliased=self.aliased).replay(self.examples[1:])
         return len(self.examples)
 
 
@@ -59,9 +61,12 @@ def multiplications(program: Program, curve: Curve) -> list[Tested]:
     def joint(u1: Term, u2: Term, qx: Term, qy: Term) -> dict[str, Term]:
         parts = multiply(u1.ones, group.generator), multiply(u2.ones, (qx.ones, qy.ones))
         total = group.add(*parts)
-        return {"x": coordinates(total)["x"], RESULT: terms.const(total is None, 8)}
+        if total is None:
+            return {RESULT: terms.const(1, 8)}
+        return {"x": coordinates(total)["x"], RESULT: terms.const(0, 8)}
 
-    point = multiply(generator.getrandbits(16) % (n - 1) + 1, group.generator)
+    logarithm = generator.getrandbits(16) % (n - 1) + 1
+    point = multiply(logarithm, group.generator)
     assert point
     scalars = [generator.randrange(1, n), 1, n - 1, n - 2]
     return [
@@ -93,9 +98,9 @@ def multiplications(program: Program, curve: Curve) -> list[Tested]:
             ),
             [
                 {"u1": first, "u2": second, "qx": point[0], "qy": point[1]}
-                for first, second in ((0, 1), (scalars[0], generator.randrange(1, n)))
-                if group.add(multiply(first, group.generator), multiply(second, point))
+                for first, second in ((0, 1), (n - logarithm, 1), (scalars[0], scalars[0] // 2 + 1))
             ],
+            aliased=("qx",),
         ),
     ]
 

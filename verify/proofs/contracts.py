@@ -133,6 +133,6 @@ def _apply(
                 run.require_element(inputs[p.name], p.residues, fault)
     outputs = contract.meaning(**inputs)
     for p, place in places.items():
-        if p.is_output:
+        if p.is_output and p.name in outputs:
             place.store(in_memory_order(p, terms.resize(outputs[p.name], 8 * program.size(p))))
     return outputs.get(RESULT)

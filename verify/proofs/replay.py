@@ -42,7 +42,9 @@ class Call:
 
     def expected(self, outcome: Outcome) -> dict[str, Term]:
         wanted = self.contract.meaning(**outcome.inputs)
-        return {name: terms.resize(wanted[name], t.width) for name, t in outcome.outputs.items()}
+        return {
+            n: terms.resize(wanted[n], t.width) for n, t in outcome.outputs.items() if n in wanted
+        }
 
     def replay(self, candidates: Iterable[Mapping[str, int]]) -> None:
         """Run the code on each input, and raise on the first that it gets wrong."""

@@ -110,6 +110,8 @@ class Unit:
         is_plain = isinstance(declaration.type, c_ast.PtrDecl) and not declaration.storage
         if not (is_plain and function and isinstance(declaration.init, c_ast.ID)):
             raise UnreadableError("this pointer to a function")
+        if declaration.name in self.functions:
+            raise UnreadableError(f"a pointer that hides the function {declaration.name}")
         if function.signature != self._signature(declaration.type.type):
             raise UnreadableError(f"the pointer does not have the type of {function.name}")
         return function
@@ -125,9 +127,9 @@ class Unit:
         return list(tree.ext[len(_PRELUDE) :])
 
     def _add(self, node: c_ast.Node) -> None:
+        if (isinstance(node, c_ast.Typedef) or is_constant(node)) and mentions_size(node):
+            raise UnreadableError("a `size_t` outside a function")
         if isinstance(node, c_ast.Typedef) and node.name not in self.types:
-            if mentions_size(node):
-                raise UnreadableError("a type made of `size_t`")
             self.types[node.name] = self._type(node.type)
         elif isinstance(node, c_ast.FuncDef) and not node.param_decls:
             self._add_function(node.decl, node.body)

@@ -1,0 +1,63 @@
+"""Wrong edits of the protocols, and of what they leave to the caller, are never passed."""
+
+import pytest
+
+from curvesmith.errors import CurvesmithError
+from curvesmith.verify.gate import prove_function
+from curvesmith.verify.report import FunctionReport
+from tests.support import openssl
+from tests.support.kernels import FULL_API, sources
+from tests.verify.edits import CURVE, edited
+
+START = "^"
+PRODUCT = "(ec_sc *, const ec_sc *, const ec_sc *)"
+
+
+@pytest.fixture(scope="module")
+def output():
+    settings = FULL_API, "watchdog=hook", "sha256=external"
+    return sources(openssl.curve(CURVE), "c", *settings, proved=False)
+
+
+def outcome(output, changed, function):
+    try:
+        result = prove_function(output.kernel, "ec", tuple(changed.items()), f"ec_{function}")
+    except CurvesmithError as error:
+        result = error
+    return (0, "") if isinstance(result, FunctionReport) else (result.exit_code, str(result))
+
+
+@pytest.mark.parametrize(
+    ("function", "old", "new", "code", "message"),
+    [
+        ("sc_write", START, "", 0, ""),
+        ("sc_write", START, f"void (*volatile ec_sc_mul){PRODUCT} = ec_sc_mul;", 4, "hides"),
+        ("joint_multiply", START, "memset(x, 0, sizeof *x);", 3, "the same object as qx"),
+        ("joint_multiply", r"return [a-z].*;", "return 0;", 3, "the result"),
+        ("ecdsa_verify", START, "if (len == 0) return 0;", 3, "valid signatures"),
+        ("ecdh", START, "secret[0] = 0;", 3, "the same buffer as"),
+        ("signature_from_der", START, "if (len > 2 && der[1] + 3u == len) len--;", 3, "DER"),
+    ],
+)
+def test_edits(output, function, old, new, code, message):
+    found, text = outcome(output, edited(output, "ec.c", function, old, new), function)
+    assert found == code, text
+    assert message in text
+
+
+def test_a_constant_cannot_be_a_size_t(output):
+    changed = edited(output, "ec.c", None, r"\Z", "static const size_t ec_top = 0xffffffffu;")
+    assert outcome(output, changed, "sc_write")[0] == 4
+
+
+def test_a_hash_that_the_output_defines_is_run(output):
+    zeros = """
+        void ec_sha256(uint8_t digest[32], const uint8_t *data, size_t len)
+        { (void)data; (void)len; memset(digest, 0, 32); }
+    """
+    assert outcome(output, edited(output, "ec.c", None, r"\Z", zeros), "sha256")[0] == 3
+
+
+def test_a_hook_must_have_its_documented_type(output):
+    changed = edited(output, "ec.h", None, r"watchdog\(void\)", "watchdog(ec_fe *r)")
+    assert outcome(output, changed, "sc_write")[0] == 4
