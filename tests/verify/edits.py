@@ -3,7 +3,8 @@
 import re
 
 from curvesmith.errors import CurvesmithError
-from curvesmith.verify.gate import prove
+from curvesmith.verify.gate import prove, prove_function
+from curvesmith.verify.report import FunctionReport
 from tests.support import openssl
 from tests.support.kernels import sources
 
@@ -34,6 +35,11 @@ def verdict(output, changed):
     except CurvesmithError as error:
         return error.exit_code, str(error)
     return 0, ""
+
+
+def outcome(output, changed, function):
+    result = prove_function(output.kernel, "ec", tuple(changed.items()), f"ec_{function}")
+    return (0, "") if isinstance(result, FunctionReport) else (result.exit_code, str(result))
 
 
 def witness(message):

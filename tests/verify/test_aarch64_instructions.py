@@ -2,6 +2,8 @@
 
 import random
 
+import pytest
+
 from curvesmith.verify.readers.aarch64.machine import TABLES, Aarch64Program
 from curvesmith.verify.readers.aarch64.operands import SP
 from curvesmith.verify.readers.aarch64.state import Cpu
@@ -168,6 +170,7 @@ def test_instructions(trials, tmp_path):
         cpus.check(MACHINE, *case)
 
 
+@pytest.mark.full
 def test_unknown_inputs_give_what_known_ones_do():
     rng = random.Random(0)
     for form in (*SCALAR, *VECTOR):

@@ -6,18 +6,11 @@ import re
 import pytest
 
 from curvesmith.measure import bench
-from curvesmith.verify.gate import prove_function
-from curvesmith.verify.report import FunctionReport
-from tests.verify.edits import edited, files, verdict
+from tests.verify.edits import edited, files, outcome, verdict
 
 TABLES = '.section .rodata.t,"a",%progbits'
 POINTER = "void (*volatile f)(ec_fe *, const ec_fe *, const ec_fe *)"
 START, RETURN = "^", r"    ret\b"
-
-
-def outcome(output, changed, function):
-    result = prove_function(output.kernel, "ec", tuple(changed.items()), f"ec_{function}")
-    return (0, "") if isinstance(result, FunctionReport) else (result.exit_code, str(result))
 
 
 @pytest.mark.parametrize(

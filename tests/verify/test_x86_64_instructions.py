@@ -146,6 +146,7 @@ def test_instructions(assembler, trials, tmp_path):
         cpus.check(MACHINE, *case)
 
 
+@pytest.mark.full
 def test_unknown_inputs_give_what_known_ones_do():
     rng = random.Random(0)
     lines = [instance(form, rng) for form in FORMS]
