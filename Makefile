@@ -34,7 +34,7 @@ lint: $(VENV)/dev.stamp
 generated: $(VENV)/bench.stamp
 	$(BIN)/python scripts/regenerate.py
 
-bench: bench-packages $(VENV)/bench.stamp
+bench: test-packages $(VENV)/bench.stamp
 	$(BIN)/python benchmarks/run.py
 
 clean:

@@ -17,6 +17,7 @@ from tests.support.kernels import STRICT, spell
 
 CURVE = openssl.SMALL_KOBLITZ  # a scalar has 11 bytes, a point 23 and a seed 27
 PLATFORMS = ["c", "atmega128", "cortex-m0plus", "xscale"]
+CHECKED = [pytest.param(name, marks=pytest.mark.full) for name in ("x86-64", "aarch64", "rv32imc")]
 
 # Functions with the API's signatures, which only show what they were passed.
 HEADER = """\
@@ -36,7 +37,7 @@ SOURCE = """\
 int toy_keygen(uint8_t *k, uint8_t *point, const uint8_t *seed)
 {
     volatile uint8_t copy[27];
-    for (int i = 0; i < 27; i++) copy[i] = seed[i];
+    for (volatile int i = 0; i < 27; i++) copy[i] = seed[i]; /* or clang scatters the bytes */
     for (int i = 0; i < 11; i++) k[i] = copy[i];
     for (int i = 0; i < 23; i++) point[i] = copy[4 + i];
     return 0;
@@ -69,7 +70,7 @@ def start(target, **options):
     return open_session(kernel, "toy", {"toy.h": HEADER, "toy.c": SOURCE}, flags=STRICT, **options)
 
 
-@pytest.mark.parametrize("target", PLATFORMS)
+@pytest.mark.parametrize("target", PLATFORMS + CHECKED)
 def test_each_kind_of_argument_arrives(target):
     seed = bytes(range(100, 127))
     with start(target) as session:
@@ -85,11 +86,11 @@ def test_each_kind_of_argument_arrives(target):
             session.call("signature_to_der", b"\x21" * 22)
         result = session.call("self_test")
         assert result.status == 7
-        if target != "c":
+        if target not in ("c", "x86-64"):
             assert 0.7 < result.silence / result.cycles < 0.8
 
 
-@pytest.mark.parametrize("target", PLATFORMS[:3])
+@pytest.mark.parametrize("target", PLATFORMS[:3] + CHECKED)
 def test_the_firmwares_own_functions_are_not_in_the_sizes(target):
     small = """
         void toy_watchdog(void) {}
