@@ -9,24 +9,48 @@ import pytest
 from curvesmith.generator.backends.riscv import RiscvBackend, printer
 from curvesmith.generator.ir.routines import Names
 from curvesmith.targets import TARGETS
-from curvesmith.verify.readers.riscv.machine import RiscvProgram
-from curvesmith.verify.readers.source import Source
-from curvesmith.verify.symbolic.memory import Region
-from curvesmith.verify.symbolic.run import Run
 from tests.generator.test_arm_numbers import WORDS, cases, operands
-from tests.generator.test_riscv_backend import RV32, assert_exact_size, measure, sizes
+from tests.generator.test_riscv_backend import CLANG, RV32, assert_exact_size, cpu, measure, sizes
+from tests.support import tools
 from tests.support.kernels import sources
 from tests.verify.edits import edited
 from tests.verify.test_edits import outcome
 
+# Each function is called on its share of the inputs, and all the results are written out.
+DRIVER = """
+    .macro run function, count
+    li s2, \\count
+9:  mv a0, s0; mv a1, s1; call \\function
+    addi s0, s0, {size}; addi s1, s1, 3 * {size}; addi s2, s2, -1
+    bnez s2, 9b
+    .endm
+    .global _start
+_start:
+    lla s0, results; lla s1, inputs
+{runs}
+    li a0, 1; lla a1, results; sub a2, s0, a1; li a7, 64; ecall
+    li a0, 0; li a7, 93; ecall
+    .data
+inputs: .incbin "inputs.bin"
+    .bss
+    .balign 4
+results: .zero {total}
+"""
 
-def call(program, name, inputs, length):
-    """On the verifier's reader, whose every instruction is tested against qemu."""
-    result, given = Region("r", 4 * WORDS), Region("x", 12 * WORDS)
-    result.alignment = given.alignment = 4
-    given.write(0, [*b"".join(x.to_bytes(4 * WORDS, "little") for x in inputs)])
-    program.enter(Run({}), name, [result, given])
-    return result.load(0, 4 * length).known if length else 0
+
+def emulate(folder, text, inputs):
+    """The result of `case<i>` for each of `inputs[i]`, in one list."""
+    size, rows = 4 * WORDS, [(*row, 0, 0)[:3] for own in inputs for row in own]
+    runs = "\n".join(f"run case{i}, {len(own)}" for i, own in enumerate(inputs))
+    (folder / "run.s").write_text(
+        text + DRIVER.format(runs=runs, size=size, total=size * len(rows))
+    )
+    (folder / "inputs.bin").write_bytes(
+        b"".join(x.to_bytes(size, "little") for r in rows for x in r)
+    )
+    tools.run(*CLANG, *cpu(()), "-nostdlib", "-fuse-ld=lld", "run.s", "-o", "run", cwd=folder)
+    output = tools.run("qemu-riscv32", "./run", cwd=folder)
+    return [int.from_bytes(output[i : i + size], "little") for i in range(0, len(output), size)]
 
 
 @pytest.mark.full
@@ -46,11 +70,9 @@ def test_operations_on_numbers(tmp_path, multiplies, banned):
     assert not (banned and re.search(rf"^ +{banned}", text, re.MULTILINE))
     (tmp_path / "all.S").write_text(text)
     assert sizes(tmp_path, "all.S", ()) == [size] * 2
-    program = RiscvProgram(Source("all.S", text), target)
-    for i, case in enumerate(chosen):
-        for inputs in operands(rng, case.limits):
-            result = call(program, f"case{i}", inputs, case.length)
-            assert result == case.expect(*inputs), (i, case.limits, inputs)
+    inputs = [list(operands(rng, case.limits)) for case in chosen]
+    expected = [case.expect(*row) for case, own in zip(chosen, inputs, strict=True) for row in own]
+    assert emulate(tmp_path, text, inputs) == expected
 
 
 @pytest.mark.full

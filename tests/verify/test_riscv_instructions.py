@@ -136,11 +136,12 @@ def test_every_instruction_is_covered():
     assert set(re.findall(r"^([a-z][\w.]*)(?: |$)", TEXT, re.MULTILINE)) == riscv.MNEMONICS
 
 
-def test_meanings_on_known_values(program, emulated):
+@pytest.mark.parametrize("step", [13, pytest.param(1, marks=pytest.mark.full)])
+def test_meanings_on_known_values(program, emulated, step):
     known = {f"{name} on entry": RNG.getrandbits(32) for name in NAMES}
     known |= {f"start of object {n}": 4 * n for n in range(3)}
     for n, text in enumerate(SNIPPETS):
-        for (*words, data), expected in zip(STATES, emulated[n], strict=True):
+        for (*words, data), expected in zip(STATES[::step], emulated[n][::step], strict=True):
             given = [terms.const(word, 32) for word in words], terms.const(data, 64)
             results = modelled(program, n, Run(known), *given)
             assert tuple(term.known for term in results) == expected, (text, words)
