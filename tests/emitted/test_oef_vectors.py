@@ -8,6 +8,7 @@ from tests.support import oef, oef_checks
 from tests.support.kernels import SANITIZERS, sources
 
 TARGETS = ("c", "atmega128", "cortex-m0plus", "cortex-m3", "cortex-m4", "xscale", "mac2424")
+TARGETS += ("x86-64", "aarch64", "rv32imc")
 QUICK = [("oef160", "c"), ("oef186", "cortex-m4")]
 TOO_WIDE = ("oef186", "mac2424")
 

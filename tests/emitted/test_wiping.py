@@ -62,6 +62,8 @@ CASES = [
     *(case("oef134", "c", level, "clang", "word=64") for level in ("O0", "O2")),
     *(case("k163", "atmega128", level) for level in LEVELS),
     *(case("k163", "cortex-m4", level) for level in LEVELS),
+    *(case("k163", target, "O2") for target in ("x86-64", "aarch64")),
+    case("k163", "rv32imc", "Os", None, "extensions=zbb,zbc"),
     case("k163", "c", "O2", None, "watchdog=hook"),
 ]
 
