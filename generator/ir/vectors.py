@@ -66,28 +66,22 @@ class VectorBuilder(Builder):
         super().__init__(of_vectors(machine), name, summary)
         self.function.word = VECTOR
         self._known: dict[object, Value] = {}
-        self._origins: dict[Half, Half] = {}
+        self._sums: dict[Half, frozenset[Half]] = {}
 
     def add_vectors(self, a: Operand, b: Operand) -> Operand:
-        """XOR. A half to which nothing is added is still known as what it was."""
+        """XOR, which remembers the terms of each half: equal sums then share their products."""
         total = self.xor(a, b)
-        if a != 0 and b != 0:
-            for which in (LOW, HIGH):
-                for kept, other in ((a, b), (b, a)):
-                    if not Half(other, which).possible:
-                        self._origins[Half(total, which)] = self.origin(Half(kept, which))
+        for which in (LOW, HIGH):
+            terms = self._terms(Half(a, which)) ^ self._terms(Half(b, which))
+            self._sums[Half(total, which)] = terms
         return total
-
-    def origin(self, half: Half) -> Half:
-        """Where these 64 bits first appeared."""
-        return self._origins.get(half, half)
 
     def product(self, a: Half, b: Half) -> Operand:
         if not (a.possible and b.possible):
             return 0
         reach = ones(a.possible.bit_length() + b.possible.bit_length() - 1)
         op = HalfProduct((), (a.vector, b.vector), (a.which, b.which))
-        return self._once(frozenset((self.origin(a), self.origin(b))), op, reach)
+        return self._once(frozenset((self._terms(a), self._terms(b))), op, reach)
 
     def join(self, low: Half, high: Half) -> Operand:
         reach = low.possible | high.possible << HALF
@@ -109,6 +103,9 @@ class VectorBuilder(Builder):
         )
         reach = low | high << HALF
         return self._once((a, amount), ShiftHalves((), (a,), amount), reach) if reach else 0
+
+    def _terms(self, half: Half) -> frozenset[Half]:
+        return self._sums.get(half, frozenset([half] if half.possible else []))
 
     def _once(self, key: object, op: Op, reach: int) -> Value:
         if key not in self._known:

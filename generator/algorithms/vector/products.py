@@ -18,17 +18,20 @@ def multiply(code: VectorBuilder, a: Vectors, b: Vectors, depth: int) -> Sum:
     if len(a) == 1:
         return _within_a_vector(code, a[0], b[0])
     cut = -(-len(a) // 2)
-    total = multiply(code, a[:cut], b[:cut], depth - 1)
-    total.add_sum(2 * cut, multiply(code, a[cut:], b[cut:], depth - 1))
-    # (low + high X)(1 + X), in which the overlap of the two products is summed only once.
-    product = Sum(code)
-    product.add_sum(0, total)
-    product.add_sum(2 * cut, total)
+    # The high product comes first, since the reduction starts from the top.
+    outer = Sum(code)
+    outer.add_sum(2 * cut, multiply(code, a[cut:], b[cut:], depth - 1))
+    outer.add_sum(0, multiply(code, a[:cut], b[:cut], depth - 1))
     a_sum, b_sum = (
         [code.add_vectors(*pair) for pair in zip_longest(v[:cut], v[cut:], fillvalue=0)]
         for v in (a, b)
     )
-    product.add_sum(2 * cut, multiply(code, a_sum, b_sum, depth - 1))
+    middle = multiply(code, a_sum, b_sum, depth - 1)
+    # (low + high X)(1 + X) + middle X, in which the overlap of low and high is summed only once.
+    product = Sum(code)
+    product.add_sum(0, outer)
+    product.add_sum(2 * cut, outer)
+    product.add_sum(2 * cut, middle)
     product.bound(Sum(code, a).bits, Sum(code, b).bits)
     return product
 
