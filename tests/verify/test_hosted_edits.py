@@ -161,6 +161,7 @@ ON_AARCH64 = [
         "adrp x0, ec_fe_add",
         ".arch armv9-a",
         "mov w0, #0x100000000",
+        "cmp x9, #0x8000000000000000",
     ),
 ]
 

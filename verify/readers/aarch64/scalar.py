@@ -121,6 +121,13 @@ def _compute(operation: _Operation, sets_flags: bool, operands: Sequence[Operand
     return effect
 
 
+def _add(operation: _Operation, sets_flags: bool, operands: Sequence[Operand]) -> Effect | None:
+    """GNU as takes some constants that no sum can hold, and encodes others in their place."""
+    if any(isinstance(o, Immediate) and abs(o.value) >= 2**24 for o in operands):
+        return None
+    return _compute(operation, sets_flags, operands)
+
+
 def _with_zero(position: int, decoder: Decoder, operands: Sequence[Operand]) -> Effect | None:
     """An alias that leaves out the zero register."""
     match operands:
@@ -218,23 +225,22 @@ def _set(signed: bool, operands: Sequence[Operand]) -> Effect | None:
     return None
 
 
-_OPERATIONS: Mapping[str, _Operation] = {
-    "and": _logic(and_),
-    "bic": _logic(and_not),
-    "add": _sum(False),
-    "sub": _sum(True),
-    "adc": _sum(False, chained=True),
-    "sbc": _sum(True, chained=True),
-    "orr": _logic(or_),
-    "orn": _logic(lambda a, b: or_(a, invert(b))),
-    "eor": _logic(xor),
-    "eon": _logic(lambda a, b: xor(a, invert(b))),
-}
 _COMPUTING: Mapping[str, Decoder] = {
-    **{name: partial(_compute, operation, False) for name, operation in _OPERATIONS.items()},
+    "orr": partial(_compute, _logic(or_), False),
+    "orn": partial(_compute, _logic(lambda a, b: or_(a, invert(b))), False),
+    "eor": partial(_compute, _logic(xor), False),
+    "eon": partial(_compute, _logic(lambda a, b: xor(a, invert(b))), False),
     **{
-        f"{name}s": partial(_compute, _OPERATIONS[name], True)
-        for name in ("and", "bic", "add", "sub", "adc", "sbc")
+        name + suffix: partial(decoder, operation, suffix == "s")
+        for name, decoder, operation in (
+            ("and", _compute, _logic(and_)),
+            ("bic", _compute, _logic(and_not)),
+            ("add", _add, _sum(False)),
+            ("sub", _add, _sum(True)),
+            ("adc", _add, _sum(False, chained=True)),
+            ("sbc", _add, _sum(True, chained=True)),
+        )
+        for suffix in ("", "s")
     },
 }
 INSTRUCTIONS: Mapping[str, Decoder] = {
