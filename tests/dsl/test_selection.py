@@ -58,6 +58,7 @@ def test_every_key(write):
           mul = karatsuba(base = comb(window = auto), depth = 2)
           sqr = table(bits = 8); reduce = fixed; inv = itoh_tsujii
           coordinates = lopez_dahab; scalar = ladder(); max_flash = 0x8000; max_ram = 2^16 - 165
+          sha256 = external; watchdog = hook
         }""")
     )
     assert kernel.choices == Choices(
@@ -73,6 +74,8 @@ def test_every_key(write):
         scalar=Algorithm("ladder"),
         max_flash=32768,
         max_ram=65371,
+        sha256="external",
+        watchdog="hook",
     )
     assert set(kernel.places) == {"kernel", *keys.CHOICE_KEYS}
     assert str(kernel.places["sqr"]) == "spec.curve:5:17"
