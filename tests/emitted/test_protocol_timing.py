@@ -56,6 +56,9 @@ def secret_calls(session):
         pytest.param("k83", "cortex-m3", "clang", ["language=c"], marks=full),
         pytest.param("k83", "xscale", None, [], marks=full),
         pytest.param("oef186", "cortex-m4", None, [], marks=full),
+        pytest.param("k83", "aarch64", None, [], marks=full),
+        pytest.param("k83", "rv32imc", None, [], marks=full),
+        pytest.param("k83", "rv32imc", None, ["language=c"], marks=full),
     ],
 )
 def test_every_secret_takes_the_same_path(curve, target, compiler, settings):
