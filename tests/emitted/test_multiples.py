@@ -190,3 +190,15 @@ def test_the_largest_option_on_each_target(name, target, settings):
 def test_every_option(name):
     for option in options(curve_named(name), "c"):
         check_samples(name, "c", option)
+
+
+@pytest.mark.parametrize(("multiplier", "scans"), [("constant", False), ("variable", True)])
+def test_a_variable_multiplier_is_not_asked_to_find_a_secret_row(multiplier, scans, tmp_path):
+    spec = tmp_path / "slow.curve"
+    spec.write_text(
+        f"use k163\ntarget t : cortex-m0plus {{ multiplier = {multiplier} }}\n"
+        "kernel k { curve = k163; target = t; language = c; api = ecdh }\n"
+    )
+    code = sources(str(spec), None, "api=ecdh", proved=False).files["ec.c"]
+    assert "ec_comb_select" in code
+    assert ("every row is read" in code) == scans

@@ -13,7 +13,7 @@ from curvesmith.generator.algorithms.scalars.tau import is_koblitz
 from curvesmith.generator.ir.routines import Names, Routine
 from curvesmith.generator.ir.words import Function
 from curvesmith.generator.machine import Machine
-from curvesmith.generator.options import may_index_constants
+from curvesmith.generator.options import may_index_constants, may_multiply
 from curvesmith.model import Algorithm, BinaryField, Kernel
 
 _TEETH = (7, 5, 3)
@@ -41,7 +41,7 @@ def options(kernel: Kernel) -> list[Option]:
     """Largest first, and `PLAIN` last."""
     assert kernel.curve is not None
     most = kernel.curve.order.bit_length() // 2
-    if not may_index_constants(kernel):
+    if _must_scan(kernel):
         most = min(most, _MOST_TEETH_SCANNED)
     verifies = "ecdsa" in (kernel.choices.api or ("ecdsa",))
     kinds = (True, False) if verifies and not _own_method_is_faster(kernel) else (False,)
@@ -56,7 +56,7 @@ def routines(
     found = [sums.affine_sum(names, layout.curve), separate.affine_multiply(names, layout.curve)]
     if not option.teeth:
         return [*found, separate.base_multiply(names), separate.joint_multiply(layout)]
-    shape, scans = Comb(layout.curve, option.teeth), not may_index_constants(kernel)
+    shape, scans = Comb(layout.curve, option.teeth), _must_scan(kernel)
     found += group.routines(layout).values()
     if not _reads_flash(kernel):
         found.append(fetching.from_array(names, shape, machine, _holds_slopes(kernel)))
@@ -106,3 +106,9 @@ def _layout(kernel: Kernel, names: Names, machine: Machine) -> Layout:
         return oef_points.layout_of(kernel, names, machine)
     system = SYSTEMS[(kernel.choices.coordinates or Algorithm("lopez_dahab")).name]
     return Layout(names, kernel.curve, system, machine.element_bytes(kernel.field))
+
+
+def _must_scan(kernel: Kernel) -> bool:
+    """Going straight to a row takes a secret address, and perhaps a multiply to find it."""
+    may_scale = may_multiply(kernel) or kernel.target.constant_time_short_multiplier
+    return not (may_index_constants(kernel) and may_scale)
