@@ -116,12 +116,17 @@ def _by_halving(names: Names, curve: Curve) -> Routine:
     target = "&t" if curve.a else "x"
     if curve.a:
         body += [invoke("load_a", "&t"), invoke("fe_add", "&t", "&t", "x")]
-    horner = [
-        invoke("fe_sqr_times", "&slope", "&slope", 2),
-        invoke("fe_add", "&slope", "&slope", target),
-    ]
+        body.append(Comment("the half-trace solves slope^2 + slope = x + a"))
+        step = invoke("fe_sqr_times", "&slope", "&slope", 2)
+    else:
+        # Tr(x x^(2^j)) = Tr(x x^(2^(m - j))), so the even j above m / 2 give way to odd ones below.
+        body += [
+            Comment("the slope is the half-trace of x, but only Tr(x slope) is needed,"),
+            Comment("and the sum of x^(2^j) for j < m / 2 gives the same in half the squarings"),
+        ]
+        step = invoke("fe_sqr", "&slope", "&slope")
+    horner = [step, invoke("fe_add", "&slope", "&slope", target)]
     body += [
-        Comment("the half-trace solves slope^2 + slope = x + a"),
         Copy("&slope", target),
         For("i", (curve.field.degree - 1) // 2, horner),
         Comment("a half of the point has an x with the trace of y + x slope"),
