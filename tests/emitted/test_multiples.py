@@ -14,7 +14,7 @@ from curvesmith.model import BinaryField
 from curvesmith.verify.reference import Group
 from tests.emitted.test_small_curves import find_curve
 from tests.support import oef, openssl
-from tests.support.kernels import SANITIZERS
+from tests.support.kernels import SANITIZERS, sources
 from tests.support.multiples import Multiples, options, probes
 
 full = pytest.mark.full
