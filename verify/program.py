@@ -123,7 +123,8 @@ class Program:
         """Assembly must export what the C calls, though the header does not offer it."""
         declared = self.unit.functions.get(symbol)
         is_offered = symbol in self.unit.declared_in_header
-        return declared is not None and declared.body is None and not is_offered
+        is_ours = symbol.startswith(self.symbol(""))  # any other could replace a function of libc
+        return declared is not None and declared.body is None and is_ours and not is_offered
 
     def check_declaration(self, name: str, expected: Interface | Signature) -> None:
         declared = self.unit.functions.get(self.symbol(name))

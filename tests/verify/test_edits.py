@@ -142,6 +142,7 @@ def test_arm(old, new, code, message):
         ("ec_asm.S", r"\.global ec_fe_sqr", "", 4),
         ("ec_asm.S", r"\Z", ".word 0x0000", 4),
         ("ec_asm.S", RETURN, "ret $ nop", 4),
+        ("ec_asm.S", RETURN, "rjmp 1f\n4294967297: nop\n1: ret", 4),
         ("ec_asm.S", RETURN, "ldi r3, 1\nret", 4),
         ("ec_asm.S", r"(\.byte 0x00, 0x01, )0x04", r"\g<1>0x05", 3),
     ],
@@ -210,3 +211,11 @@ def test_no_wrong_mutant_of_the_multiplier_survives(target, name, count):
         if code == 0:
             bench(output.kernel, "ec", changed)
     assert refuted >= count * 0.7
+
+
+def test_assembly_may_not_export_a_name_without_the_prefix():
+    output = files("atmega128", "api=field")
+    changed = edited(output, "ec.c", None, r"\Z", "void getrandom(void);")
+    changed["ec_asm.S"] += ".text\n.global getrandom\ngetrandom: ret\n"
+    code, message = verdict(output, changed)
+    assert (code, "getrandom is exported, but has no contract" in message) == (4, True)

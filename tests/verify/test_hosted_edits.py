@@ -88,7 +88,7 @@ AARCH64 = [
     ("fe_mul", (r"(\.quad 0x\w+)\w,", r"\g<1>7,"), 3, WRONG_PRODUCT),
     ("fe_mul", (r"add +(x\d+), x\d+, :lo12:\w+", "nop"), 3, "is wrong"),
     ("fe_add", first("movi v8.2d, #0"), 3, "d8 is not restored"),
-    ("fe_add", first("mov w18, w18"), 3, "x18 is not restored"),
+    ("fe_add", first("mov w18, w18"), 3, "it writes x18"),
     ("fe_add", first("mov x29, sp"), 3, "x29 is not restored"),
     ("fe_add", first("mov x30, x0"), 3, "no return address"),
     ("fe_add", first("ldr q7, [x1, #8]"), 3, "byte 23 of `a`"),

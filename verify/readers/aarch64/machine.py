@@ -21,7 +21,7 @@ from curvesmith.verify.trouble import UnreadableError
 
 TABLES = (scalar.INSTRUCTIONS, transfers.INSTRUCTIONS, vector.INSTRUCTIONS)
 
-_SAVED = range(18, 31)  # x18 may belong to the platform
+_SAVED = range(19, 31)
 _SAVED_HALVES = range(8, 16)
 _DIALECT = Dialect(
     "//",

@@ -7,8 +7,11 @@ from curvesmith.verify.readers.assembly.hosted import HostedCore
 from curvesmith.verify.readers.assembly.lanes import inserted, lane
 from curvesmith.verify.symbolic.run import Run
 from curvesmith.verify.symbolic.terms import Term, const, resize
+from curvesmith.verify.trouble import FaultError
 
 FLAGS = "NZCV"
+
+_PLATFORM = 18
 
 
 class Cpu(HostedCore):
@@ -31,6 +34,8 @@ class Cpu(HostedCore):
             self.v[n] = inserted(self.v[n], target.bits * target.index, value)
         elif not isinstance(target, Register):
             self.v[n] = resize(value, 128)
+        elif n == _PLATFORM:
+            raise FaultError("it writes x18, which may belong to the platform")
         elif n != ZERO:
             self.r[n] = self.move_stack(value) if n == SP else resize(value, 64)
 

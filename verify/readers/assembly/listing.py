@@ -13,7 +13,8 @@ WORD = "word"  # the mnemonic of a line that gives an instruction by its bits
 # The preprocessor has macros of its own: these, and names that begin with an underscore.
 SYMBOL = r"(?!(?:AVR|linux|unix)\b)(?:\.L|[A-Za-z])\w*"
 _BUILT_IN_MACRO = re.compile(r"(?<![A-Za-z0-9_])_[A-Z_]")  # expanded in a line's comment too
-_LABEL = re.compile(rf"({SYMBOL}|[1-9]\d*|0):\s*", re.ASCII)
+# An assembler may take a longer number modulo 2^32.
+_LABEL = re.compile(rf"({SYMBOL}|[1-9]\d{{0,3}}|0):\s*", re.ASCII)
 _CODE_SECTION = re.compile(r'\.text|\.section\s+\.text(?:\.\w+)?, ?"ax", ?[@%]progbits')
 _GLOBAL = re.compile(rf"\.globa?l\s+({SYMBOL})")
 _TYPE = re.compile(rf"\.type\s+({SYMBOL}), ?[@%](function|object)")
