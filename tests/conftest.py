@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import tempfile
@@ -7,6 +8,8 @@ import pytest
 from curvesmith.errors import MissingToolError
 
 pytest.register_assert_rewrite("tests.support")
+# The cached outputs make each collection long.
+gc.set_threshold(100_000)
 
 
 def pytest_configure(config):

@@ -1,5 +1,6 @@
 """Runs jobs on all cores, and leaves no process behind."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -11,6 +12,8 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from curvesmith.errors import CurvesmithError, Diagnostic
+
+_ALLOCATIONS_PER_COLLECTION = 100_000
 
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
@@ -69,7 +72,7 @@ def tidily(work: Callable[[_Job], _Result], job: _Job) -> _Result:
 @contextmanager
 def _pool(size: int) -> Iterator[ProcessPoolExecutor]:
     others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(size, initializer=_follow_parent)
+    pool = ProcessPoolExecutor(size, initializer=_start_worker)
     try:
         yield pool
     except BrokenProcessPool:
@@ -84,6 +87,13 @@ def _pool(size: int) -> Iterator[ProcessPoolExecutor]:
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _start_worker() -> None:
+    # Jobs make millions of objects and few cycles, and the parent's objects need no collecting.
+    gc.freeze()
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    _follow_parent()
 
 
 def _follow_parent() -> None:

@@ -47,5 +47,5 @@ def test_a_prime_wider_than_the_coprocessors_word_is_refused():
 def test_bench_times_every_field_operation():
     built = sources("f134", "atmega128", proved=False)
     cycles = bench(built.kernel, built.prefix, built.files).cycles
-    assert list(cycles) == ["fe_add", "fe_sub", "fe_mul", "fe_sqr", "fe_inv"]
+    assert list(cycles) == ["fe_add", "fe_sub", "fe_mul", "fe_sqr", "fe_inv", "self_test"]
     assert all(0 < spread.min == spread.max for spread in cycles.values())

@@ -35,10 +35,11 @@ def outcome(output, changed, function):
 
 @pytest.mark.parametrize(("spec", "target"), SHIPPED)
 def test_every_field_function_of_a_shipped_curve_is_proved(spec, target):
-    output = sources(spec, target, proved=False)
+    has_points = target in ("atmega128", "cortex-m4") and spec == "oef160"
+    output = sources(spec, target, "api=field" + ",point" * has_points, proved=False)
     statuses = {report.name: report.status for report in prove(output.kernel, "ec", output.files)}
     assert {status for name, status in statuses.items() if "_fe_" in name} == {Status.PROVED}
-    assert statuses["ec_point_double"] is Status.PROVED
+    assert statuses.get("ec_point_double") is (Status.PROVED if has_points else None)
 
 
 @pytest.mark.parametrize(
