@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+import signal
 import tempfile
 
 import pytest
@@ -10,6 +11,8 @@ from curvesmith.errors import MissingToolError
 pytest.register_assert_rewrite("tests.support")
 # The cached outputs make each collection long.
 gc.set_threshold(100_000)
+# A background job inherits an ignored SIGINT, on which the tests of Ctrl-C would wait for ever.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_configure(config):

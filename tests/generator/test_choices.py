@@ -13,6 +13,8 @@ from curvesmith.generator.space import Space
 
 
 def generated(spec, target, *settings, **facts):
+    if not any(setting.startswith("api=") for setting in settings):
+        settings = ("api=field,point", *settings)
     kernel = load_kernel(spec, target=target, settings=settings)
     kernel = dataclasses.replace(kernel, target=dataclasses.replace(kernel.target, **facts))
     return generate(kernel, "ec")
@@ -30,7 +32,7 @@ def refusal(*arguments, **facts):
         ("c", ()),
         ("c", ("mul=karatsuba", "timing=variable", "sqr=table", "api=point")),
         ("c", ("timing=variable", "scalar=signed_window")),
-        ("atmega128", ()),
+        ("atmega128", ("api=auto",)),
         ("atmega128", ("timing=variable",)),
         ("atmega328p", ("language=c",)),
     ],
@@ -40,7 +42,8 @@ def test_the_resolved_kernel_gives_the_same_files(target, settings):
     assert list(first.files) == ["ec.h", "ec.c", "ec_asm.S"]
     assert generate(first.kernel, "ec") == first
     unset = {key for key, value in vars(first.kernel.choices).items() if value is None}
-    assert unset == ({"max_flash", "max_ram"} if target == "c" else set())
+    without_hash = {"sha256"} if "ecdsa" not in first.kernel.api else set()
+    assert unset == without_hash | ({"max_flash", "max_ram"} if target == "c" else set())
     for key, value in first.kernel.choices.spelled().items():
         assert re.search(rf"{key} += {re.escape(value)}\n", first.files["ec.h"])
 
@@ -140,7 +143,7 @@ def test_without_points_the_inversion_is_chosen_by_its_own_cost(target):
 def test_the_staged_search_finds_what_trying_everything_finds(memory, share):
     settings = ("timing=variable", "mul=comb", "coordinates=lopez_dahab", "inv=itoh_tsujii")
     limit = round(share * getattr(generated("k163", "c", *settings), memory))
-    settings += (f"max_{memory}={limit}",)
+    settings += (f"max_{memory}={limit}", "api=field,point")
     space = Space(load_kernel("k163", settings=settings), Names("ec"))
     designs = [space.design(a, plan) for tier in space.tiers for a in tier for plan in space.plans]
     fitting = [d.speed.cycles for d in designs if getattr(d.footprint, memory) <= limit]
@@ -154,7 +157,7 @@ def test_the_staged_search_finds_what_trying_everything_finds(memory, share):
 @pytest.mark.parametrize(
     ("api", "exported"),
     [
-        ("point", "point_check point_mul public_key"),
+        ("point", "point_check point_mul public_key point_compress point_decompress"),
         ("field", "fe_from_bytes fe_to_bytes fe_add fe_sub fe_mul fe_sqr fe_inv"),
     ],
 )

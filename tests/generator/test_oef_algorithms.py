@@ -83,7 +83,7 @@ def test_conflicts(setting, message, way_out):
     assert way_out in diagnostic.help
 
 
-@pytest.mark.parametrize("settings", [(), ("max_flash=3000",)])
+@pytest.mark.parametrize("settings", [(), ("max_flash=3500",)])
 def test_the_resolved_kernel_gives_the_same_files(settings):
     built = sources("f160", "cortex-m4", *settings, proved=False)
     assert generate(built.kernel, built.prefix).files == built.files

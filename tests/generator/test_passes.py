@@ -27,6 +27,7 @@ MEANING = {
     Opcode.TOP_BIT: lambda a, b: len(f"{a:b}") - 1,
     Opcode.ABOVE: lambda a, b: a > b,
     Opcode.NEG: lambda a, b: -a & 15,
+    Opcode.ADD: lambda a, b: a + b & 15,
     Opcode.SUB: lambda a, b: a - b & 15,
     Opcode.MUL: lambda a, b: a * b,
     Opcode.RESIZE: lambda a, b: a,

@@ -56,7 +56,7 @@ def test_c(function, old, new, code, message):
     output = files("c")
     callers = {
         "clmul32": "fe_mul",
-        "ladder": "point_mul",
+        "ladder": "scalar_multiply",
         "scalar_check": "point_mul",
         "in_subgroup": "point_mul",
     }

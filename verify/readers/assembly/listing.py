@@ -75,6 +75,7 @@ class Listing:
             rf"({dialect.mnemonic})(?:\s+([{dialect.operand_characters}]+))?", re.ASCII
         )
         self._macros = Macros()
+        self._sections: list[int] = []  # where in the code each begins
         self._numbered: defaultdict[str, list[int]] = defaultdict(list)
         self._in_tables = self._in_note = self._marked = False
         self._table: Table | None = None
@@ -112,7 +113,7 @@ class Listing:
     def is_far(self, label: str, index: int) -> bool:
         """Whether the linker may put code of its own in the way from `index` to the label."""
         first, last = sorted((index, self.target(label, index)))
-        is_apart = not all(line.mnemonic for line in self.code[first:last])
+        is_apart = any(first <= start < last for start in self._sections)
         return is_apart or label in self.exported or label in self.types
 
     def _read(self, number: int, text: str) -> None:
@@ -129,11 +130,11 @@ class Listing:
         if text in dialect.preamble:
             self._awaited.discard(text)
         elif _CODE_SECTION.fullmatch(text) or self._table_section.fullmatch(text):
-            self.code.append(Line(number, ""))
+            self._begin_section(number)
             self._in_tables = not _CODE_SECTION.fullmatch(text)
             self._table, self._alignment, self._in_note = None, 1, False
         elif _STACK_NOTE.fullmatch(text):
-            self.code.append(Line(number, ""))
+            self._begin_section(number)
             self._table, self._in_tables, self._in_note = None, True, True
         elif hidden := _HIDDEN.fullmatch(text):
             self.hidden.add(hidden[1])
@@ -160,6 +161,10 @@ class Listing:
             self.code.append(Line(number, head.lower(), _operands(instruction[2] or "")))
         else:
             raise UnreadableError("this line of assembly")
+
+    def _begin_section(self, number: int) -> None:
+        self._sections.append(len(self.code))
+        self.code.append(Line(number, ""))
 
     def _is_taken(self, name: str) -> bool:
         return name in self.labels or name in self.tables or name in self._macros.constants
