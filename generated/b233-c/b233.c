@@ -10,12 +10,131 @@
 
 #include <string.h>
 
+/* The point (x / z, y / z^2), or infinity if z is 0. */
+typedef struct {
+    b233_fe x, y, z;
+} b233_point;
+
+/* The point (x, y), or infinity if x is 0. */
+typedef struct {
+    b233_fe x, y;
+} b233_affine;
+
+/* A number below n, the lowest word first. The residue a is held as a R mod n, with R = 2^256. */
+typedef struct {
+    uint32_t w[8];
+} b233_sc;
+
+/* K and V of RFC 6979, and whether they have given a candidate. */
+typedef struct {
+    uint8_t key[32];
+    uint8_t value[32];
+    uint8_t is_used;
+} b233_nonces;
+
 /* n, the order of G, big-endian. */
 static const uint8_t b233_order[30] = {
     0x01, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00,
     0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x13,
     0xe9, 0x74, 0xe7, 0x2f, 0x8a, 0x69, 0x22, 0x03,
     0x1d, 0x26, 0x03, 0xcf, 0xe0, 0xd7,
+};
+
+/* 16 multiples of G. Each is 8 words of x, and then as many of y. */
+static const uint32_t b233_comb_table[256] = {
+    0xf8788b24, 0xfdda7fa1, 0x5f04cfbc, 0x6f3111ec,
+    0xf7c8190d, 0x3681a769, 0xad47e811, 0x000000c7,
+    0x5a620efb, 0xbeecf03f, 0xa6d4390f, 0x1ec42c6d,
+    0xe4fabb2c, 0x7e2c012a, 0xfe4f6b8e, 0x00000137,
+    0x42063d41, 0xa7a2b80a, 0x37c72157, 0x8746b2a8,
+    0x06d3529a, 0x06e2472e, 0x64eed6af, 0x00000114,
+    0x4832cbf1, 0x172d75b5, 0xbfb130ec, 0x30a6310b,
+    0x0cade796, 0xbf90f63b, 0x281762b4, 0x000000d4,
+    0x41735278, 0xfd39bfc2, 0x6ddb6991, 0x84977a24,
+    0x84b66839, 0x1a42653a, 0x209bba55, 0x00000162,
+    0x20a63f71, 0x90c59924, 0x525248e9, 0x0bcda99b,
+    0x438c1321, 0xdd45584e, 0xfad8df98, 0x00000166,
+    0x3e9666d8, 0x9e7d3d93, 0x7b2a4743, 0xeabf81aa,
+    0xd0cde3c1, 0xf622b67c, 0xed14e372, 0x000001f3,
+    0x98f4b27a, 0x9cb3daed, 0x83c3e522, 0x33db4b03,
+    0x3a7d72df, 0x00319b08, 0x3a1700ec, 0x0000011c,
+    0x886abfed, 0x997d940e, 0x2906aa93, 0xa55f6ebc,
+    0x2d117b89, 0xf9b84819, 0x5a876601, 0x000001cb,
+    0x03c17dbc, 0xe3a22f96, 0x29337a0a, 0xde2b95a1,
+    0xeca91610, 0xced77708, 0x6fcfb70a, 0x00000022,
+    0xa11acd68, 0x3fcb7230, 0xbe82fd32, 0x5ee8dac4,
+    0x8220bc28, 0x12547c71, 0xca0ebd35, 0x000000ab,
+    0xfcbbaec2, 0x56425275, 0x94f273ec, 0xebbdb51f,
+    0x9796d9c0, 0x502c8e3a, 0x6e87b8df, 0x0000006b,
+    0xdf5745da, 0xce2b098b, 0x43e7b3df, 0xdeaf67f6,
+    0xc09841ac, 0x7047fc78, 0xc5ee3529, 0x000001b8,
+    0x39a4c3ae, 0x27f8a518, 0x2184d5c3, 0xc0d7d54a,
+    0xf72aa248, 0xd22e6747, 0x1d4e4217, 0x0000008f,
+    0x08452ee5, 0x1b8f4b6b, 0xbe6790f9, 0xb70e07e3,
+    0x7f7b124e, 0xaf75a04b, 0x07957a9e, 0x00000105,
+    0xc2842a87, 0x0b2595ad, 0xbb3df7af, 0x8635cb13,
+    0xcbb6da08, 0x673d0b8f, 0xaa8167f6, 0x000001c5,
+    0x3a428639, 0x2bc57977, 0x8582da76, 0xe903ec7c,
+    0x3d00409d, 0x81ca2250, 0xd6ea7079, 0x00000193,
+    0x07b82236, 0x093972c0, 0xba8f1f89, 0x5dae611e,
+    0x3f1611d7, 0x6852b8ba, 0x9fb286d3, 0x00000150,
+    0xe03c2705, 0x46b18353, 0xe2759e69, 0x27a8ae95,
+    0x3cf741e7, 0x9b636d50, 0x83c93a72, 0x0000000a,
+    0x8ea88012, 0xb3090dd5, 0x7c3f291b, 0x68acbefa,
+    0xf0c12945, 0x98337b9c, 0x13247e6d, 0x00000176,
+    0xe8b46652, 0xfdd8618d, 0x6cbea486, 0x758ec080,
+    0xaa226c77, 0x62e18885, 0xaddf91d4, 0x000001c5,
+    0x78c507f8, 0x8c9eee5e, 0xfe18688e, 0xb98f8829,
+    0xff4b7042, 0x7afc7357, 0x384959b8, 0x00000181,
+    0x17057d5d, 0x7fe1176b, 0x5aead96a, 0x24e8766a,
+    0x7cad36ac, 0x6d321c30, 0x1bacbe8b, 0x0000006d,
+    0xac11f67a, 0x61ae3fc4, 0x4de4b612, 0x1984c95c,
+    0xd001e53f, 0x2b69c69b, 0xc1ca2f12, 0x0000012c,
+    0xc60bdbdf, 0x37c96d02, 0xd6b2ec93, 0x15911522,
+    0x6d460bd1, 0x5718c292, 0x086e5b51, 0x000001df,
+    0x2235cbdc, 0xb899dbd8, 0xe4c2bee1, 0x60762a37,
+    0x6aa71d7e, 0xc89b8df3, 0x770e2e15, 0x000001f2,
+    0x7502f334, 0x6bf53367, 0xf44d10ca, 0xa43adfe9,
+    0xb4e2346a, 0xb01c2651, 0x7c935712, 0x000000e2,
+    0xaefb6207, 0x756999f7, 0x9610bfb4, 0x3958ec6f,
+    0x166d6ead, 0x954da3c5, 0x49d065b0, 0x00000024,
+    0xe1e46a60, 0xee079491, 0x10224f6d, 0x36e1bfa3,
+    0xb7bfba27, 0xf2aebc6c, 0x2963c0f4, 0x00000120,
+    0x15a620df, 0xf0d43947, 0xded854da, 0xf1e31353,
+    0x5da154af, 0xdb1fe8a2, 0xface68f0, 0x00000170,
+    0x91d37d80, 0xf6586778, 0x732beb49, 0x721cce06,
+    0xde9a661b, 0x11eebec8, 0x4e62728a, 0x00000078,
+    0x5d172236, 0x8507ac10, 0x61d3309f, 0xcb2b324e,
+    0x6982a0f8, 0x1b8f990c, 0x40bb53a3, 0x000001eb,
+};
+
+/* The round constants of SHA-256. */
+static const uint32_t b233_sha256_table[64] = {
+    0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5,
+    0x3956c25b, 0x59f111f1, 0x923f82a4, 0xab1c5ed5,
+    0xd807aa98, 0x12835b01, 0x243185be, 0x550c7dc3,
+    0x72be5d74, 0x80deb1fe, 0x9bdc06a7, 0xc19bf174,
+    0xe49b69c1, 0xefbe4786, 0x0fc19dc6, 0x240ca1cc,
+    0x2de92c6f, 0x4a7484aa, 0x5cb0a9dc, 0x76f988da,
+    0x983e5152, 0xa831c66d, 0xb00327c8, 0xbf597fc7,
+    0xc6e00bf3, 0xd5a79147, 0x06ca6351, 0x14292967,
+    0x27b70a85, 0x2e1b2138, 0x4d2c6dfc, 0x53380d13,
+    0x650a7354, 0x766a0abb, 0x81c2c92e, 0x92722c85,
+    0xa2bfe8a1, 0xa81a664b, 0xc24b8b70, 0xc76c51a3,
+    0xd192e819, 0xd6990624, 0xf40e3585, 0x106aa070,
+    0x19a4c116, 0x1e376c08, 0x2748774c, 0x34b0bcb5,
+    0x391c0cb3, 0x4ed8aa4a, 0x5b9cca4f, 0x682e6ff3,
+    0x748f82ee, 0x78a5636f, 0x84c87814, 0x8cc70208,
+    0x90befffa, 0xa4506ceb, 0xbef9a3f7, 0xc67178f2,
+};
+
+/* Steps to the power n - 2: square entry >> 3 times, then multiply by a^(2j - 1) if its low bits j are not 0. */
+static const uint8_t b233_sc_inv_chain[34] = {
+    0xf8, 0xf8, 0xf8, 0xb9, 0x2c, 0x12, 0x11, 0x2b,
+    0x12, 0x11, 0x2c, 0x2c, 0x2b, 0x1c, 0x09, 0x33,
+    0x22, 0x11, 0x19, 0x19, 0x21, 0x4a, 0x34, 0x11,
+    0x19, 0x22, 0x54, 0x09, 0x2c, 0x1c, 0x09, 0x3a,
+    0x23, 0x11,
 };
 
 /*
@@ -512,6 +631,173 @@ static void b233_fe_cmov(b233_fe *r, const b233_fe *a, uint8_t bit)
 }
 
 /*
+ * b233_fe_add3(r, a, b, c):  r = a + b + c
+ * r may alias a, b or c.
+ * Operations: logic 16.
+ */
+static void b233_fe_add3(b233_fe *r, const b233_fe *a, const b233_fe *b, const b233_fe *c)
+{
+    r->w[0] = a->w[0] ^ b->w[0] ^ c->w[0];
+    r->w[1] = a->w[1] ^ b->w[1] ^ c->w[1];
+    r->w[2] = a->w[2] ^ b->w[2] ^ c->w[2];
+    r->w[3] = a->w[3] ^ b->w[3] ^ c->w[3];
+    r->w[4] = a->w[4] ^ b->w[4] ^ c->w[4];
+    r->w[5] = a->w[5] ^ b->w[5] ^ c->w[5];
+    r->w[6] = a->w[6] ^ b->w[6] ^ c->w[6];
+    r->w[7] = a->w[7] ^ b->w[7] ^ c->w[7];
+}
+
+/*
+ * b233_sc_opaque(mask):  the mask, unchanged
+ * A compiler that knew a mask to have two values could branch on it.
+ */
+static uint32_t b233_sc_opaque(volatile uint32_t mask)
+{
+    return mask;
+}
+
+/*
+ * b233_sc_add(r, a, b):  r = a + b mod n
+ * r may alias a or b.
+ * Operations: additions 49, shifts 24, logic 11, subtractions 8, calls 1. Arrays on the stack:
+ * 32 bytes.
+ */
+static void b233_sc_add(b233_sc *r, const b233_sc *a, const b233_sc *b)
+{
+    uint32_t modulus[8];
+
+    modulus[0] = 0x3cfe0d7u;
+    modulus[1] = 0x22031d26u;
+    modulus[2] = 0xe72f8a69u;
+    modulus[3] = 0x13e974u;
+    modulus[4] = 0u;
+    modulus[5] = 0u;
+    modulus[6] = 0u;
+    modulus[7] = 0x100u;
+    uint32_t carry = 0u;
+    for (unsigned i = 0; i < 8; i++) {
+        uint64_t sum = (uint64_t)a->w[i] + b->w[i] + carry;
+        r->w[i] = (uint32_t)sum;
+        carry = (uint32_t)(sum >> 32);
+    }
+
+    /* subtract the modulus, by adding its complement */
+    uint32_t carry_2 = 1u;
+    for (unsigned i = 0; i < 8; i++) {
+        uint64_t sum = (uint64_t)r->w[i] + (0xffffffffu - modulus[i]) + carry_2;
+        r->w[i] = (uint32_t)sum;
+        carry_2 = (uint32_t)(sum >> 32);
+    }
+
+    /* add it back if that did not carry out */
+    uint32_t mask = b233_sc_opaque((uint32_t)(0u - ((carry + carry_2) & 1u)) ^ 0xffffffffu);
+    uint32_t carry_3 = 0u;
+    for (unsigned i = 0; i < 8; i++) {
+        uint64_t sum = (uint64_t)r->w[i] + (modulus[i] & mask) + carry_3;
+        r->w[i] = (uint32_t)sum;
+        carry_3 = (uint32_t)(sum >> 32);
+    }
+}
+
+/*
+ * b233_sc_step_32(t, a, digit):  t = (t + a * digit) / 2^32 mod n
+ * Montgomery's step: adding m n clears the lowest limb, and the rest is below 2n. t must not
+ * overlap a or digit.
+ * Operations: additions 63, shifts 32, multiplies 17, logic 10, subtractions 8, calls 1.
+ * Arrays on the stack: 32 bytes.
+ */
+static void b233_sc_step_32(b233_sc *t, const b233_sc *a, const uint32_t digit[1])
+{
+    uint32_t modulus[8];
+
+    modulus[0] = 0x3cfe0d7u;
+    modulus[1] = 0x22031d26u;
+    modulus[2] = 0xe72f8a69u;
+    modulus[3] = 0x13e974u;
+    modulus[4] = 0u;
+    modulus[5] = 0u;
+    modulus[6] = 0u;
+    modulus[7] = 0x100u;
+    uint32_t d = digit[0];
+    uint64_t sum = t->w[0] + (uint64_t)a->w[0] * d;
+    uint32_t t_2 = (uint32_t)sum;
+    uint32_t m = (uint32_t)((uint64_t)t_2 * 0xf154ed19u);
+    uint64_t sum_2 = t_2 + (uint64_t)m * 0x3cfe0d7u;
+    uint32_t carry = (uint32_t)(sum >> 32);
+    uint32_t carry_m = (uint32_t)(sum_2 >> 32);
+    for (unsigned i = 0; i < 7; i++) {
+        uint64_t sum_3 = (uint64_t)t->w[i + 1] + carry + (uint64_t)a->w[i + 1] * d;
+        uint64_t sum_4 = (uint64_t)(uint32_t)sum_3 + carry_m + (uint64_t)m * modulus[i + 1];
+        t->w[i] = (uint32_t)sum_4;
+        carry = (uint32_t)(sum_3 >> 32);
+        carry_m = (uint32_t)(sum_4 >> 32);
+    }
+    uint32_t sum_3 = (uint32_t)((uint64_t)carry + carry_m);
+    t->w[7] = sum_3;
+
+    /* subtract the modulus, by adding its complement */
+    uint32_t carry_2 = 1u;
+    for (unsigned i = 0; i < 8; i++) {
+        uint64_t sum_4 = (uint64_t)t->w[i] + (0xffffffffu - modulus[i]) + carry_2;
+        t->w[i] = (uint32_t)sum_4;
+        carry_2 = (uint32_t)(sum_4 >> 32);
+    }
+
+    /* add it back if that did not carry out */
+    uint32_t mask = b233_sc_opaque((uint32_t)(0u - carry_2) ^ 0xffffffffu);
+    uint32_t carry_3 = 0u;
+    for (unsigned i = 0; i < 8; i++) {
+        uint64_t sum_4 = (uint64_t)t->w[i] + (modulus[i] & mask) + carry_3;
+        t->w[i] = (uint32_t)sum_4;
+        carry_3 = (uint32_t)(sum_4 >> 32);
+    }
+}
+
+/*
+ * b233_sc_shift_in(t, bit):  t = 2t + bit mod (n - 1)
+ * t is below n - 1.
+ * Operations: additions 49, shifts 24, logic 11, subtractions 8, calls 1. Arrays on the stack:
+ * 32 bytes.
+ */
+static void b233_sc_shift_in(b233_sc *t, uint8_t bit)
+{
+    uint32_t modulus[8];
+
+    modulus[0] = 0x3cfe0d6u;
+    modulus[1] = 0x22031d26u;
+    modulus[2] = 0xe72f8a69u;
+    modulus[3] = 0x13e974u;
+    modulus[4] = 0u;
+    modulus[5] = 0u;
+    modulus[6] = 0u;
+    modulus[7] = 0x100u;
+    uint32_t carry = (uint32_t)bit;
+    for (unsigned i = 0; i < 8; i++) {
+        uint32_t limb = t->w[i];
+        uint64_t sum = (uint64_t)limb + limb + carry;
+        t->w[i] = (uint32_t)sum;
+        carry = (uint32_t)(sum >> 32);
+    }
+
+    /* subtract the modulus, by adding its complement */
+    uint32_t carry_2 = 1u;
+    for (unsigned i = 0; i < 8; i++) {
+        uint64_t sum = (uint64_t)t->w[i] + (0xffffffffu - modulus[i]) + carry_2;
+        t->w[i] = (uint32_t)sum;
+        carry_2 = (uint32_t)(sum >> 32);
+    }
+
+    /* add it back if that did not carry out */
+    uint32_t mask = b233_sc_opaque((uint32_t)(0u - ((carry + carry_2) & 1u)) ^ 0xffffffffu);
+    uint32_t carry_3 = 0u;
+    for (unsigned i = 0; i < 8; i++) {
+        uint64_t sum = (uint64_t)t->w[i] + (modulus[i] & mask) + carry_3;
+        t->w[i] = (uint32_t)sum;
+        carry_3 = (uint32_t)(sum >> 32);
+    }
+}
+
+/*
  * b233_fe_from_bytes(r, in):  r = the element that these big-endian bytes encode
  * Refuses what is not a field element.
  */
@@ -839,19 +1125,18 @@ static void b233_scalar_multiply(uint8_t out[B233_POINT_BYTES], const uint8_t k[
 }
 
 /*
- * b233_point_mul(out, k, point):  out = k * point
+ * b233_point_mul_work(out, k, point):  out = k * point
  * Refuses a k outside 1 .. n - 1, and a point that does not have order n.
  * Field operations: 1I + 1410M + 934S + 710A.
  */
-int b233_point_mul(uint8_t out[B233_POINT_BYTES], const uint8_t k[B233_SCALAR_BYTES],
-                   const uint8_t point[B233_POINT_BYTES])
+static int b233_point_mul_work(uint8_t out[B233_POINT_BYTES], const uint8_t k[B233_SCALAR_BYTES],
+                               const uint8_t point[B233_POINT_BYTES])
 {
     b233_fe x, y;
 
-    int status = b233_point_read(&x, &y, point);
-    const int bad_scalar = b233_scalar_check(k);
-    if (bad_scalar != 0) {
-        status = bad_scalar;
+    int status = b233_scalar_check(k);
+    if (status == 0) {
+        status = b233_point_read(&x, &y, point);
     }
     if (status != 0) {
         memset(out, 0, B233_POINT_BYTES);
@@ -861,38 +1146,309 @@ int b233_point_mul(uint8_t out[B233_POINT_BYTES], const uint8_t k[B233_SCALAR_BY
     return 0;
 }
 
-/* b233_load_gx(r):  r = the x of G */
-static void b233_load_gx(b233_fe *r)
+/*
+ * b233_wipe_stack():  zeroes the stack that the last call has used
+ * Both calls go through volatile pointers, so that neither is inlined or dropped, and this
+ * frame lies where those of the work lay.
+ */
+static void b233_wipe_stack(void)
 {
-    r->w[0] = 0x71fd558bu;
-    r->w[1] = 0xf8f8eb73u;
-    r->w[2] = 0x391f8b36u;
-    r->w[3] = 0x5fef65bcu;
-    r->w[4] = 0x39f1bb75u;
-    r->w[5] = 0x8313bb21u;
-    r->w[6] = 0xc9dfcbacu;
-    r->w[7] = 0x000000fau;
-}
+    volatile uint64_t stack[368];
+    uint64_t spare[100];
 
-/* b233_load_gy(r):  r = the y of G */
-static void b233_load_gy(b233_fe *r)
-{
-    r->w[0] = 0x01f81052u;
-    r->w[1] = 0x36716f7eu;
-    r->w[2] = 0xf867a7cau;
-    r->w[3] = 0xbf8a0befu;
-    r->w[4] = 0xe58528beu;
-    r->w[5] = 0x03350678u;
-    r->w[6] = 0x6a08a419u;
-    r->w[7] = 0x00000100u;
+    for (uint64_t i = 0; i < 368; i++) {
+        stack[i] = 0;
+    }
+    (void)stack;
+
+    /* frames are larger at -O0; an optimiser drops this array, which nothing reads */
+    for (uint64_t i = 0; i < 100; i++) {
+        spare[i] = 0;
+    }
+    (void)spare;
 }
 
 /*
- * b233_public_key(out, k):  out = k * G
- * Refuses a k outside 1 .. n - 1.
- * Field operations: 1I + 1408M + 933S + 706A.
+ * b233_point_mul(out, k, point):  out = k * point
+ * Refuses a k outside 1 .. n - 1, and a point that does not have order n.
+ * Field operations: 1I + 1410M + 934S + 710A.
  */
-int b233_public_key(uint8_t out[B233_POINT_BYTES], const uint8_t k[B233_SCALAR_BYTES])
+int b233_point_mul(uint8_t out[B233_POINT_BYTES], const uint8_t k[B233_SCALAR_BYTES],
+                   const uint8_t point[B233_POINT_BYTES])
+{
+    int (*volatile point_mul_work)(uint8_t *, const uint8_t *, const uint8_t *) =
+        b233_point_mul_work;
+    void (*volatile wipe_stack)(void) = b233_wipe_stack;
+
+    const int status = point_mul_work(out, k, point);
+    wipe_stack();
+    return status;
+}
+
+/* b233_scalar_make_odd(odd, k):  odd = whichever of k and n - k is odd; 1 if that is n - k */
+static uint8_t b233_scalar_make_odd(uint8_t odd[B233_SCALAR_BYTES],
+                                    const uint8_t k[B233_SCALAR_BYTES])
+{
+    const volatile uint8_t is_even = (uint8_t)((k[29] & 1u) ^ 1u);
+    const unsigned mask = 0u - is_even;
+    unsigned borrow = 0;
+    for (unsigned i = 0; i < 30; i++) {
+        const unsigned at = 29 - i;
+        const unsigned difference = (unsigned)b233_order[at] - k[at] - borrow;
+        borrow = (difference >> 8) & 1u;
+        odd[at] = (uint8_t)(k[at] ^ ((k[at] ^ difference) & mask));
+    }
+    return is_even;
+}
+
+/*
+ * b233_scalar_bits(k, position):
+ * the 8 bits of k from this position up, with zeros beyond its end
+ */
+static uint8_t b233_scalar_bits(const uint8_t k[B233_SCALAR_BYTES], unsigned position)
+{
+    const unsigned byte = position / 8;
+    unsigned bits = 0;
+    if (byte < 30) {
+        bits = k[29 - byte];
+    }
+    if (byte < 29) {
+        bits |= (unsigned)k[28 - byte] << 8;
+    }
+    return (uint8_t)(bits >> (position % 8));
+}
+
+/*
+ * b233_comb_column(odd, column, negate):
+ * the signs in this column of odd, or of -odd if negate is 1; a set bit is +
+ * An odd number is a sum of +2^j or -2^j for each j below 235, and its bit j + 1 gives the
+ * sign. A column has the j of one residue modulo 47.
+ */
+static uint8_t b233_comb_column(const uint8_t odd[B233_SCALAR_BYTES], unsigned column,
+                                uint8_t negate)
+{
+    /* the highest sign of all is + */
+    unsigned signs = column == 46 ? 16u : 0u;
+    for (unsigned i = 0; i < 5; i++) {
+        const uint8_t bits = b233_scalar_bits(odd, column + 47 * i + 1);
+        signs |= (bits & 1u) << i;
+    }
+    return (uint8_t)((signs ^ (0u - negate)) & 31u);
+}
+
+/*
+ * b233_comb_fetch(x, y, row):  (x, y) = this row of the comb's table
+ * Row r is G times 2^188, plus or minus 2^(47 t) as bit t of r is set or not, for t below 4.
+ */
+static void b233_comb_fetch(b233_fe *x, b233_fe *y, uint8_t row)
+{
+    for (unsigned i = 0; i < 8; i++) {
+        x->w[i] = b233_comb_table[16u * row + i];
+        y->w[i] = b233_comb_table[16u * row + 8 + i];
+    }
+}
+
+/*
+ * b233_affine_negate(p):  p = -p
+ * Field operations: 1A.
+ */
+static void b233_affine_negate(b233_affine *p)
+{
+    b233_fe_add(&p->y, &p->y, &p->x);
+}
+
+/*
+ * b233_comb_select(entry, signs):
+ * entry = the sum of 2^(47 t) G for t below 5, each negated unless bit t of signs is set
+ * Field operations: 1A.
+ */
+static void b233_comb_select(b233_affine *entry, uint8_t signs)
+{
+    b233_affine other;
+
+    const volatile uint8_t is_negative = (uint8_t)(((signs >> 4) & 1u) ^ 1u);
+    const uint8_t row = (uint8_t)((signs ^ (0u - is_negative)) & 15u);
+
+    /* every row is read, so no address depends on the signs */
+    b233_comb_fetch(&entry->x, &entry->y, 0);
+    for (unsigned i = 1; i < 16; i++) {
+        const volatile uint8_t is_wanted = (uint8_t)((((i ^ row) - 1u) >> 8) & 1u);
+        b233_comb_fetch(&other.x, &other.y, (uint8_t)i);
+        b233_fe_cmov(&entry->x, &other.x, is_wanted);
+        b233_fe_cmov(&entry->y, &other.y, is_wanted);
+    }
+    other = *entry;
+    b233_affine_negate(&other);
+    b233_fe_cmov(&entry->y, &other.y, is_negative);
+}
+
+/* b233_point_from_affine_masked(r, p):  r = p */
+static void b233_point_from_affine_masked(b233_point *r, const b233_affine *p)
+{
+    b233_load_one(&r->z);
+    r->x = p->x;
+    r->y = p->y;
+    const volatile uint8_t is_infinite = b233_fe_is_zero(&p->x);
+    b233_fe_cmov(&r->z, &p->x, is_infinite);
+}
+
+/*
+ * b233_point_double(p):  p = 2p
+ * Field operations: 4M + 4S + 5A.
+ */
+static void b233_point_double(b233_point *p)
+{
+    b233_fe t1, t2;
+
+    b233_fe_mul(&p->z, &p->x, &p->z);
+    b233_fe_sqr(&p->x, &p->x);
+    b233_fe_add(&p->y, &p->x, &p->y);
+    b233_fe_mul(&t1, &p->z, &p->y);
+    b233_fe_sqr(&p->z, &p->z);
+    b233_fe_sqr(&p->x, &p->x);
+    b233_fe_mul(&t2, &p->x, &p->z);
+    b233_fe_sqr(&p->x, &p->y);
+    b233_fe_add3(&p->x, &p->x, &t1, &p->z);
+    b233_fe_add(&p->y, &p->z, &t1);
+    b233_fe_mul(&p->y, &p->y, &p->x);
+    b233_fe_add(&p->y, &p->y, &t2);
+}
+
+/*
+ * b233_point_add_distinct(p, q):  p = p + q, where both are finite and their x differ
+ * Field operations: 8M + 5S + 9A.
+ */
+static void b233_point_add_distinct(b233_point *p, const b233_affine *q)
+{
+    b233_fe t1, t2;
+
+    b233_fe_mul(&t1, &q->x, &p->z);
+    b233_fe_add(&p->x, &p->x, &t1);
+    b233_fe_sqr(&t1, &p->z);
+    b233_fe_mul(&t1, &q->y, &t1);
+    b233_fe_add(&p->y, &p->y, &t1);
+    b233_fe_mul(&p->z, &p->x, &p->z);
+    b233_fe_sqr(&p->x, &p->x);
+    b233_fe_add3(&p->x, &p->x, &p->y, &p->z);
+    b233_fe_mul(&p->x, &p->z, &p->x);
+    b233_fe_sqr(&t1, &p->y);
+    b233_fe_add(&p->x, &p->x, &t1);
+    b233_fe_mul(&p->y, &p->y, &p->z);
+    b233_fe_sqr(&p->z, &p->z);
+    b233_fe_add(&p->y, &p->y, &p->z);
+    b233_fe_mul(&t1, &q->x, &p->z);
+    b233_fe_add(&t1, &t1, &p->x);
+    b233_fe_mul(&p->y, &p->y, &t1);
+    b233_fe_add(&t1, &q->x, &q->y);
+    b233_fe_sqr(&t2, &p->z);
+    b233_fe_mul(&t1, &t1, &t2);
+    b233_fe_add(&p->y, &p->y, &t1);
+}
+
+/*
+ * b233_point_add_complete(p, q):  p = p + q
+ * Right for equal, opposite and infinite points too. No branch tells them apart.
+ * Field operations: 12M + 9S + 14A.
+ */
+static void b233_point_add_complete(b233_point *p, const b233_affine *q)
+{
+    b233_fe t1, t2;
+    b233_point sum;
+
+    const volatile uint8_t p_is_infinite = b233_fe_is_zero(&p->z);
+    const volatile uint8_t q_is_infinite = b233_fe_is_zero(&q->x);
+    b233_fe_mul(&sum.x, &q->x, &p->z);
+    b233_fe_add(&sum.x, &p->x, &sum.x);
+    const volatile uint8_t same_x = b233_fe_is_zero(&sum.x);
+    b233_fe_sqr(&sum.y, &p->z);
+    b233_fe_mul(&sum.y, &q->y, &sum.y);
+    b233_fe_add(&sum.y, &p->y, &sum.y);
+    const volatile uint8_t same_y = b233_fe_is_zero(&sum.y);
+    b233_fe_mul(&sum.z, &sum.x, &p->z);
+    b233_fe_sqr(&sum.x, &sum.x);
+    b233_fe_add3(&sum.x, &sum.x, &sum.y, &sum.z);
+    b233_fe_mul(&sum.x, &sum.z, &sum.x);
+    b233_fe_sqr(&t1, &sum.y);
+    b233_fe_add(&sum.x, &sum.x, &t1);
+    b233_fe_mul(&sum.y, &sum.y, &sum.z);
+    b233_fe_sqr(&sum.z, &sum.z);
+    b233_fe_add(&sum.y, &sum.y, &sum.z);
+    b233_fe_mul(&t1, &q->x, &sum.z);
+    b233_fe_add(&t1, &t1, &sum.x);
+    b233_fe_mul(&sum.y, &sum.y, &t1);
+    b233_fe_add(&t1, &q->x, &q->y);
+    b233_fe_sqr(&t2, &sum.z);
+    b233_fe_mul(&t1, &t1, &t2);
+    b233_fe_add(&sum.y, &sum.y, &t1);
+
+    /* if either point is infinite, the sum is the other */
+    b233_fe_cmov(&sum.x, &p->x, q_is_infinite);
+    b233_fe_cmov(&sum.y, &p->y, q_is_infinite);
+    b233_fe_cmov(&sum.z, &p->z, q_is_infinite);
+    b233_point_from_affine_masked(p, q);
+    b233_fe_cmov(&sum.x, &p->x, p_is_infinite);
+    b233_fe_cmov(&sum.y, &p->y, p_is_infinite);
+    b233_fe_cmov(&sum.z, &p->z, p_is_infinite);
+
+    /* the sum of equal points is the double */
+    b233_point_double(p);
+    const volatile uint8_t are_finite = (uint8_t)((p_is_infinite | q_is_infinite) ^ 1u);
+    const volatile uint8_t differ = (uint8_t)((are_finite & same_x & same_y) ^ 1u);
+    b233_fe_cmov(&p->x, &sum.x, differ);
+    b233_fe_cmov(&p->y, &sum.y, differ);
+    b233_fe_cmov(&p->z, &sum.z, differ);
+}
+
+/*
+ * b233_point_to_xy(x, y, p):  (x, y) = p, which is finite
+ * Field operations: 1I + 2M + 1S.
+ */
+static void b233_point_to_xy(b233_fe *x, b233_fe *y, const b233_point *p)
+{
+    b233_fe_inv(y, &p->z);
+    b233_fe_mul(x, &p->x, y);
+    b233_fe_sqr(y, y);
+    b233_fe_mul(y, &p->y, y);
+}
+
+/*
+ * b233_base_multiply(x, y, k):  (x, y) = k G, for k in 1 .. n - 1
+ * A signed comb of 5 teeth and 47 columns. Before the last 3, the sum and the difference of
+ * the two multiples that are added are odd and below n in size, so their x differ.
+ * Field operations: 1I + 566M + 427S + 706A.
+ */
+static void b233_base_multiply(b233_fe *x, b233_fe *y, const uint8_t k[B233_SCALAR_BYTES])
+{
+    b233_point r;
+    b233_affine entry;
+    uint8_t odd[30];
+
+    /* k G is -(n - k) G */
+    const volatile uint8_t is_even = b233_scalar_make_odd(odd, k);
+    const uint8_t first = b233_comb_column(odd, 46, is_even);
+    b233_comb_select(&entry, first);
+    b233_point_from_affine_masked(&r, &entry);
+    for (unsigned i = 0; i < 43; i++) {
+        const uint8_t signs = b233_comb_column(odd, 45 - i, is_even);
+        b233_comb_select(&entry, signs);
+        b233_point_double(&r);
+        b233_point_add_distinct(&r, &entry);
+    }
+    for (unsigned i = 0; i < 3; i++) {
+        const uint8_t signs = b233_comb_column(odd, 2 - i, is_even);
+        b233_comb_select(&entry, signs);
+        b233_point_double(&r);
+        b233_point_add_complete(&r, &entry);
+    }
+    b233_point_to_xy(x, y, &r);
+}
+
+/*
+ * b233_public_key_work(out, k):  out = k * G
+ * Refuses a k outside 1 .. n - 1.
+ * Field operations: 1I + 566M + 427S + 706A.
+ */
+static int b233_public_key_work(uint8_t out[B233_POINT_BYTES], const uint8_t k[B233_SCALAR_BYTES])
 {
     b233_fe x, y;
 
@@ -901,8 +1457,1511 @@ int b233_public_key(uint8_t out[B233_POINT_BYTES], const uint8_t k[B233_SCALAR_B
         memset(out, 0, B233_POINT_BYTES);
         return status;
     }
-    b233_load_gx(&x);
-    b233_load_gy(&y);
-    b233_scalar_multiply(out, k, &x, &y);
+    b233_base_multiply(&x, &y, k);
+    out[0] = 0x04;
+    b233_fe_to_bytes(out + 1, &x);
+    b233_fe_to_bytes(out + 1 + B233_FE_BYTES, &y);
+    return 0;
+}
+
+/*
+ * b233_public_key(out, k):  out = k * G
+ * Refuses a k outside 1 .. n - 1.
+ * Field operations: 1I + 566M + 427S + 706A.
+ */
+int b233_public_key(uint8_t out[B233_POINT_BYTES], const uint8_t k[B233_SCALAR_BYTES])
+{
+    int (*volatile public_key_work)(uint8_t *, const uint8_t *) = b233_public_key_work;
+    void (*volatile wipe_stack)(void) = b233_wipe_stack;
+
+    const int status = public_key_work(out, k);
+    wipe_stack();
+    return status;
+}
+
+/*
+ * b233_point_compress(out, point):  out = the point, compressed
+ * Refuses a point that does not have order n.
+ * Field operations: 1I + 3M + 1S + 4A.
+ */
+int b233_point_compress(uint8_t out[B233_COMPRESSED_BYTES], const uint8_t point[B233_POINT_BYTES])
+{
+    b233_fe x, y;
+
+    const int status = b233_point_read(&x, &y, point);
+    if (status != 0) {
+        memset(out, 0, B233_COMPRESSED_BYTES);
+        return status;
+    }
+    b233_fe_to_bytes(out + 1, &x);
+
+    /* the bit is the lowest of y / x */
+    b233_fe_inv(&x, &x);
+    b233_fe_mul(&y, &y, &x);
+    const uint8_t bit = (uint8_t)(y.w[0] & 1u);
+    out[0] = (uint8_t)(0x02u | bit);
+    return 0;
+}
+
+/*
+ * b233_fe_solve(r, c):  r = a root of z^2 + z = c, for c of trace 0; r must not be c
+ * The half-trace: the sum of c^(4^i), for i up to (m - 1) / 2.
+ * Field operations: 232S + 116A.
+ */
+static void b233_fe_solve(b233_fe *r, const b233_fe *c)
+{
+    *r = *c;
+    for (unsigned i = 0; i < 116; i++) {
+        b233_fe_sqr_times(r, r, 2);
+        b233_fe_add(r, r, c);
+    }
+}
+
+/*
+ * b233_point_lift(y, x, bit):
+ * y = that of the point with this x and compression bit, if there is one; y is not x
+ * x must not be 0.
+ * Field operations: 1I + 4M + 234S + 120A.
+ */
+static void b233_point_lift(b233_fe *y, const b233_fe *x, uint8_t bit)
+{
+    b233_fe c;
+
+    /* z = y / x has z^2 + z = (x^3 + ax^2 + b) / x^2 */
+    b233_load_zero(y);
+    b233_curve_residual(&c, x, y);
+    b233_fe_inv(y, x);
+    b233_fe_sqr(y, y);
+    b233_fe_mul(&c, &c, y);
+    b233_fe_solve(y, &c);
+
+    /* the two roots differ in their lowest bit alone */
+    y->w[0] ^= (y->w[0] ^ bit) & 1u;
+    b233_fe_mul(y, y, x);
+}
+
+/*
+ * b233_point_decompress(out, compressed):
+ * out = the point that these bytes are the compressed form of
+ * Refuses bytes that stand for no point of order n.
+ * Field operations: 1I + 6M + 235S + 124A.
+ */
+int b233_point_decompress(uint8_t out[B233_POINT_BYTES],
+                          const uint8_t compressed[B233_COMPRESSED_BYTES])
+{
+    b233_fe x, y;
+
+    const int bad_x = b233_fe_from_bytes(&x, compressed + 1);
+    if ((compressed[0] >> 1) != 1 || bad_x != 0) {
+        memset(out, 0, B233_POINT_BYTES);
+        return B233_ERROR_ENCODING;
+    }
+    const uint8_t has_order_2 = b233_fe_is_zero(&x);
+    if (has_order_2 != 0) {
+        memset(out, 0, B233_POINT_BYTES);
+        return B233_ERROR_NOT_IN_SUBGROUP;
+    }
+    b233_point_lift(&y, &x, (uint8_t)(compressed[0] & 1u));
+    out[0] = 0x04;
+    b233_fe_to_bytes(out + 1, &x);
+    b233_fe_to_bytes(out + 1 + B233_FE_BYTES, &y);
+
+    /* if no point has this x, then no y passes */
+    const int status = b233_point_read(&x, &y, out);
+    if (status != 0) {
+        memset(out, 0, B233_POINT_BYTES);
+        return status;
+    }
+    return 0;
+}
+
+/*
+ * b233_ecdh_work(secret, k, peer):  secret = the x of k * peer
+ * Refuses a k outside 1 .. n - 1, and a peer that is not a point of order n.
+ * Field operations: 1I + 1410M + 934S + 710A.
+ */
+static int b233_ecdh_work(uint8_t secret[B233_FE_BYTES], const uint8_t k[B233_SCALAR_BYTES],
+                          const uint8_t peer[B233_POINT_BYTES])
+{
+    uint8_t product[B233_POINT_BYTES];
+
+    /* on an error the product is zeroed */
+    const int status = b233_point_mul_work(product, k, peer);
+    memcpy(secret, product + 1, B233_FE_BYTES);
+    return status;
+}
+
+/*
+ * b233_ecdh(secret, k, peer):  secret = the x of k * peer
+ * Refuses a k outside 1 .. n - 1, and a peer that is not a point of order n.
+ * Field operations: 1I + 1410M + 934S + 710A.
+ */
+int b233_ecdh(uint8_t secret[B233_FE_BYTES], const uint8_t k[B233_SCALAR_BYTES],
+              const uint8_t peer[B233_POINT_BYTES])
+{
+    int (*volatile ecdh_work)(uint8_t *, const uint8_t *, const uint8_t *) = b233_ecdh_work;
+    void (*volatile wipe_stack)(void) = b233_wipe_stack;
+
+    const int status = ecdh_work(secret, k, peer);
+    wipe_stack();
+    return status;
+}
+
+/* b233_sc_unpack(r, in, count):  r's words = these big-endian bytes, which fit them */
+static void b233_sc_unpack(b233_sc *r, const uint8_t *in, unsigned count)
+{
+    memset(r, 0, sizeof *r);
+    for (unsigned i = 0; i < count; i++) {
+        r->w[i / 4] |= (uint32_t)((uint32_t)in[count - 1 - i] << (8 * (i % 4)));
+    }
+}
+
+/* b233_sc_pack(out, a):  out = a's words, as big-endian bytes */
+static void b233_sc_pack(uint8_t out[B233_SCALAR_BYTES], const b233_sc *a)
+{
+    for (unsigned i = 0; i < 30; i++) {
+        out[29 - i] = (uint8_t)(a->w[i / 4] >> (8 * (i % 4)));
+    }
+}
+
+/* b233_scalar_times_cofactor(out, k):  out = h k mod n, for the cofactor h, and k below n */
+static void b233_scalar_times_cofactor(uint8_t out[B233_SCALAR_BYTES],
+                                       const uint8_t k[B233_SCALAR_BYTES])
+{
+    b233_sc t;
+
+    b233_sc_unpack(&t, k, B233_SCALAR_BYTES);
+    for (unsigned i = 0; i < 1; i++) {
+        b233_sc_add(&t, &t, &t);
+    }
+    b233_sc_pack(out, &t);
+}
+
+/*
+ * b233_ecdh_cofactor_work(secret, k, peer):
+ * secret = the x of h * k * peer, with the cofactor h = 2
+ * Refuses a k outside 1 .. n - 1, and a peer that is not a point of order n.
+ * Field operations: 1I + 1410M + 934S + 710A.
+ */
+static int b233_ecdh_cofactor_work(uint8_t secret[B233_FE_BYTES],
+                                   const uint8_t k[B233_SCALAR_BYTES],
+                                   const uint8_t peer[B233_POINT_BYTES])
+{
+    uint8_t hk[B233_SCALAR_BYTES];
+
+    const int status = b233_scalar_check(k);
+    if (status != 0) {
+        memset(secret, 0, B233_FE_BYTES);
+        return status;
+    }
+    b233_scalar_times_cofactor(hk, k);
+    const int outcome = b233_ecdh_work(secret, hk, peer);
+    return outcome;
+}
+
+/*
+ * b233_ecdh_cofactor(secret, k, peer):
+ * secret = the x of h * k * peer, with the cofactor h = 2
+ * Refuses a k outside 1 .. n - 1, and a peer that is not a point of order n.
+ * Field operations: 1I + 1410M + 934S + 710A.
+ */
+int b233_ecdh_cofactor(uint8_t secret[B233_FE_BYTES], const uint8_t k[B233_SCALAR_BYTES],
+                       const uint8_t peer[B233_POINT_BYTES])
+{
+    int (*volatile ecdh_cofactor_work)(uint8_t *, const uint8_t *, const uint8_t *) =
+        b233_ecdh_cofactor_work;
+    void (*volatile wipe_stack)(void) = b233_wipe_stack;
+
+    const int status = ecdh_cofactor_work(secret, k, peer);
+    wipe_stack();
+    return status;
+}
+
+/* b233_sc_load_r2(r):  r = R^2 mod n */
+static void b233_sc_load_r2(b233_sc *r)
+{
+    r->w[0] = 0xc26dd4d1u;
+    r->w[1] = 0xcdaa1ba1u;
+    r->w[2] = 0xe7e89545u;
+    r->w[3] = 0x578cd5efu;
+    r->w[4] = 0x9138b004u;
+    r->w[5] = 0xcdd6d0ccu;
+    r->w[6] = 0xb044aa57u;
+    r->w[7] = 0x0000006au;
+}
+
+/*
+ * b233_sc_mul(r, a, b):  r = a * b / R mod n, which is the product of the two residues
+ * b need not be below n. r may alias a or b.
+ */
+static void b233_sc_mul(b233_sc *r, const b233_sc *a, const b233_sc *b)
+{
+    b233_sc t;
+
+    memset(&t, 0, sizeof t);
+    for (unsigned i = 0; i < 8; i++) {
+        b233_sc_step_32(&t, a, b->w + i);
+    }
+    *r = t;
+}
+
+/* b233_sc_from_bytes(r, in, count):  r = up to 32 big-endian bytes, mod n */
+static void b233_sc_from_bytes(b233_sc *r, const uint8_t *in, unsigned count)
+{
+    b233_sc t;
+
+    b233_sc_unpack(&t, in, count);
+    b233_sc_load_r2(r);
+    b233_sc_mul(r, r, &t);
+}
+
+/* b233_sc_read(r, in):  r = in mod n */
+static void b233_sc_read(b233_sc *r, const uint8_t in[B233_SCALAR_BYTES])
+{
+    b233_sc_from_bytes(r, in, B233_SCALAR_BYTES);
+}
+
+/*
+ * b233_sc_from_digest(r, digest, len):  r = the digest, cut to its leftmost 233 bits, mod n
+ * Only the length steers a branch.
+ */
+static void b233_sc_from_digest(b233_sc *r, const uint8_t *digest, size_t len)
+{
+    uint8_t leftmost[B233_SCALAR_BYTES];
+
+    if (len >= B233_SCALAR_BYTES) {
+        leftmost[0] = (uint8_t)(digest[0] >> 7);
+        for (unsigned i = 1; i < 30; i++) {
+            leftmost[i] = (uint8_t)((((unsigned)digest[i - 1] << 8) | digest[i]) >> 7);
+        }
+        b233_sc_read(r, leftmost);
+    } else {
+        b233_sc_from_bytes(r, digest, (unsigned)len);
+    }
+}
+
+/* b233_sc_write(out, a):  out = a, as big-endian bytes */
+static void b233_sc_write(uint8_t out[B233_SCALAR_BYTES], const b233_sc *a)
+{
+    b233_sc t;
+
+    /* a product with the number 1 takes R off */
+    memset(&t, 0, sizeof t);
+    t.w[0] = 1;
+    b233_sc_mul(&t, a, &t);
+    b233_sc_pack(out, &t);
+}
+
+/* b233_sha256_small_sigma0(x):  the small sigma0 of FIPS 180-4, section 4.1.2 */
+static uint32_t b233_sha256_small_sigma0(uint32_t x)
+{
+    const uint32_t by_7 = (x >> 7) | (x << 25);
+    const uint32_t by_18 = (x >> 18) | (x << 14);
+    return by_7 ^ by_18 ^ (x >> 3);
+}
+
+/* b233_sha256_small_sigma1(x):  the small sigma1 of FIPS 180-4, section 4.1.2 */
+static uint32_t b233_sha256_small_sigma1(uint32_t x)
+{
+    const uint32_t by_17 = (x >> 17) | (x << 15);
+    const uint32_t by_19 = (x >> 19) | (x << 13);
+    return by_17 ^ by_19 ^ (x >> 10);
+}
+
+/* b233_sha256_expand(w, t):  word t of the schedule takes the place of word t - 16 */
+static void b233_sha256_expand(uint32_t w[16], uint8_t t)
+{
+    const uint32_t early = b233_sha256_small_sigma0(w[(t + 1) & 15]);
+    const uint32_t late = b233_sha256_small_sigma1(w[(t + 14) & 15]);
+    w[t & 15] += early + late + w[(t + 9) & 15];
+}
+
+/* b233_sha256_constant(t):  the constant of round t */
+static uint32_t b233_sha256_constant(uint8_t t)
+{
+    return b233_sha256_table[t];
+}
+
+/* b233_sha256_big_sigma1(x):  the big sigma1 of FIPS 180-4, section 4.1.2 */
+static uint32_t b233_sha256_big_sigma1(uint32_t x)
+{
+    const uint32_t by_6 = (x >> 6) | (x << 26);
+    const uint32_t by_11 = (x >> 11) | (x << 21);
+    const uint32_t by_25 = (x >> 25) | (x << 7);
+    return by_6 ^ by_11 ^ by_25;
+}
+
+/* b233_sha256_big_sigma0(x):  the big sigma0 of FIPS 180-4, section 4.1.2 */
+static uint32_t b233_sha256_big_sigma0(uint32_t x)
+{
+    const uint32_t by_2 = (x >> 2) | (x << 30);
+    const uint32_t by_13 = (x >> 13) | (x << 19);
+    const uint32_t by_22 = (x >> 22) | (x << 10);
+    return by_2 ^ by_13 ^ by_22;
+}
+
+/*
+ * b233_sha256_round(v, x):
+ * one round on v = (a, ..., h), where x is its constant plus its word of the schedule
+ */
+static void b233_sha256_round(uint32_t v[8], uint32_t x)
+{
+    const uint32_t sigma_e = b233_sha256_big_sigma1(v[4]);
+    const uint32_t choice = v[6] ^ (v[4] & (v[5] ^ v[6]));
+    const uint32_t t1 = v[7] + sigma_e + choice + x;
+    v[7] = v[6];
+    v[6] = v[5];
+    v[5] = v[4];
+    v[4] = v[3] + t1;
+    v[3] = v[2];
+    v[2] = v[1];
+    v[1] = v[0];
+
+    /* a, b and c have moved up by one */
+    const uint32_t sigma_a = b233_sha256_big_sigma0(v[1]);
+    const uint32_t majority = (v[1] & v[2]) | (v[3] & (v[1] | v[2]));
+    v[0] = t1 + sigma_a + majority;
+}
+
+/* b233_sha256_compress(state, w):  takes the block w into the state, and overwrites w */
+static void b233_sha256_compress(uint32_t state[8], uint32_t w[16])
+{
+    uint32_t v[8];
+
+    for (unsigned i = 0; i < 8; i++) {
+        v[i] = state[i];
+    }
+    for (unsigned t = 0; t < 64; t++) {
+        if (t >= 16) {
+            b233_sha256_expand(w, (uint8_t)t);
+        }
+        const uint32_t k = b233_sha256_constant((uint8_t)t);
+        b233_sha256_round(v, k + w[t & 15]);
+    }
+    for (unsigned i = 0; i < 8; i++) {
+        state[i] += v[i];
+    }
+}
+
+/*
+ * b233_sha256(digest, data, len):  digest = the SHA-256 of these len bytes
+ * FIPS 180-4. Its time depends on len alone.
+ */
+static void b233_sha256(uint8_t digest[32], const uint8_t *data, size_t len)
+{
+    uint32_t state[8], w[16];
+
+    state[0] = 0x6a09e667u;
+    state[1] = 0xbb67ae85u;
+    state[2] = 0x3c6ef372u;
+    state[3] = 0xa54ff53au;
+    state[4] = 0x510e527fu;
+    state[5] = 0x9b05688cu;
+    state[6] = 0x1f83d9abu;
+    state[7] = 0x5be0cd19u;
+
+    /* the padding takes at least 9 bytes */
+    size_t blocks = (len >> 6) + (((len & 63u) + 9u + 63u) >> 6);
+    size_t at = 0;
+    uint8_t padding = 0x80;
+    while (blocks != 0) {
+        for (unsigned i = 0; i < 16; i++) {
+            uint32_t word = 0;
+            for (unsigned j = 0; j < 4; j++) {
+                word <<= 8;
+                if (at < len) {
+                    word |= data[at];
+                    at += 1;
+                } else {
+                    word |= padding;
+                    padding = 0;
+                }
+            }
+            w[i] = word;
+        }
+        blocks -= 1;
+        if (blocks == 0) {
+            /* the length in bits; two shifts, since a size_t may have only 16 bits */
+            w[14] = (uint32_t)(len >> 15 >> 14);
+            w[15] = (uint32_t)len << 3;
+        }
+        b233_sha256_compress(state, w);
+    }
+    for (unsigned i = 0; i < 32; i++) {
+        digest[i] = (uint8_t)(state[i >> 2] >> 24);
+        state[i >> 2] <<= 8;
+    }
+}
+
+/*
+ * b233_nonces_hmac(out, g, buffer, suffix):  out = HMAC(K, V || suffix); out may be K or V
+ * The buffer has 96 bytes to work in, and then the suffix.
+ */
+static void b233_nonces_hmac(uint8_t out[32], const b233_nonces *g, uint8_t *buffer, size_t suffix)
+{
+    for (unsigned i = 0; i < 32; i++) {
+        buffer[i] = (uint8_t)(g->key[i] ^ 0x36);
+        buffer[32 + i] = 0x36;
+        buffer[64 + i] = g->value[i];
+    }
+    b233_sha256(out, buffer, 96 + suffix);
+
+    /* the inner pad becomes the outer one */
+    for (unsigned i = 0; i < 64; i++) {
+        buffer[i] ^= 0x36 ^ 0x5c;
+    }
+    memcpy(buffer + 64, out, 32);
+    b233_sha256(out, buffer, 96);
+}
+
+/* b233_nonces_update(g, buffer, suffix):  K = HMAC(K, V || suffix), and then V = HMAC(K, V) */
+static void b233_nonces_update(b233_nonces *g, uint8_t *buffer, size_t suffix)
+{
+    b233_nonces_hmac(g->key, g, buffer, suffix);
+    b233_nonces_hmac(g->value, g, buffer, 0);
+}
+
+/*
+ * b233_nonces_start(g, k, h):  seeds g with the key k, and with h, the digest modulo n
+ * RFC 6979, section 3.2, steps b to g.
+ */
+static void b233_nonces_start(b233_nonces *g, const uint8_t k[B233_SCALAR_BYTES],
+                              const uint8_t h[B233_SCALAR_BYTES])
+{
+    uint8_t buffer[157];
+
+    for (unsigned i = 0; i < 32; i++) {
+        g->key[i] = 0;
+        g->value[i] = 1;
+    }
+    g->is_used = 0;
+
+    /* the suffix is 00 || k || h, and then 01 || k || h */
+    memcpy(buffer + 97, k, B233_SCALAR_BYTES);
+    memcpy(buffer + 97 + B233_SCALAR_BYTES, h, B233_SCALAR_BYTES);
+    for (unsigned i = 0; i < 2; i++) {
+        buffer[96] = (uint8_t)i;
+        b233_nonces_update(g, buffer, 1 + 2 * B233_SCALAR_BYTES);
+    }
+}
+
+/*
+ * b233_ecdsa_seed(source, k, digest, len):
+ * starts the nonces, from k and from the digest modulo n
+ */
+static void b233_ecdsa_seed(b233_nonces *source, const uint8_t k[B233_SCALAR_BYTES],
+                            const uint8_t *digest, size_t len)
+{
+    b233_sc e;
+    uint8_t h[B233_SCALAR_BYTES];
+
+    b233_sc_from_digest(&e, digest, len);
+    b233_sc_write(h, &e);
+    b233_nonces_start(source, k, h);
+}
+
+/*
+ * b233_nonces_next(nonce, g):  nonce = the next candidate, which may be outside 1 .. n - 1
+ * RFC 6979, section 3.2, step h.
+ */
+static void b233_nonces_next(uint8_t nonce[B233_SCALAR_BYTES], b233_nonces *g)
+{
+    uint8_t buffer[97];
+
+    if (g->is_used != 0) {
+        buffer[96] = 0;
+        b233_nonces_update(g, buffer, 1);
+    }
+    g->is_used = 1;
+    b233_nonces_hmac(g->value, g, buffer, 0);
+    memcpy(nonce, g->value, 30);
+
+    /* the leftmost 233 bits */
+    uint8_t carry = 0;
+    for (unsigned i = 0; i < 30; i++) {
+        const uint8_t byte = nonce[i];
+        nonce[i] = (uint8_t)(carry | (byte >> 7));
+        carry = (uint8_t)(byte << 1);
+    }
+}
+
+/* b233_sc_from_element(r, x):  r = x as an integer, mod n */
+static void b233_sc_from_element(b233_sc *r, const b233_fe *x)
+{
+    uint8_t bytes[B233_FE_BYTES];
+
+    b233_fe_to_bytes(bytes, x);
+    b233_sc_from_bytes(r, bytes, 30);
+}
+
+/*
+ * b233_sc_inv(r, a):  r = 1 / a mod n, and 0 for 0
+ * a^(n - 2), in 267 products that n alone decides. r may alias a.
+ */
+static void b233_sc_inv(b233_sc *r, const b233_sc *a)
+{
+    b233_sc odd[4];
+
+    /* odd[i] = a^(2i + 1) */
+    odd[0] = *a;
+    b233_sc_mul(r, &odd[0], &odd[0]);
+    for (unsigned i = 1; i < 4; i++) {
+        b233_sc_mul(&odd[i], &odd[i - 1], r);
+    }
+    *r = odd[0];
+    for (unsigned i = 0; i < 34; i++) {
+        const unsigned squarings = b233_sc_inv_chain[i] >> 3;
+        const unsigned choice = b233_sc_inv_chain[i] & 7u;
+        for (unsigned j = 0; j < squarings; j++) {
+            b233_sc_mul(r, r, r);
+        }
+        if (choice != 0) {
+            b233_sc_mul(r, r, &odd[choice - 1]);
+        }
+    }
+}
+
+/* b233_sc_is_zero(a):  1 if a = 0, and otherwise 0 */
+static uint8_t b233_sc_is_zero(const b233_sc *a)
+{
+    uint32_t bits = 0;
+    for (unsigned i = 0; i < 8; i++) {
+        bits |= a->w[i];
+    }
+
+    /* any number but 0, or else its negative, has the top bit set */
+    return (uint8_t)(((uint32_t)(bits | (0u - bits)) >> 31) ^ 1u);
+}
+
+/*
+ * b233_ecdsa_solve(sig, k, digest, len, nonce, x):
+ * sig = r || s with r = x and s = (digest + r k) / nonce, modulo n; 0 if neither is 0
+ */
+static int b233_ecdsa_solve(uint8_t sig[B233_SIGNATURE_BYTES], const uint8_t k[B233_SCALAR_BYTES],
+                            const uint8_t *digest, size_t len,
+                            const uint8_t nonce[B233_SCALAR_BYTES], const b233_fe *x)
+{
+    b233_sc r, s, t;
+
+    b233_sc_from_element(&r, x);
+    b233_sc_read(&s, k);
+    b233_sc_mul(&s, &s, &r);
+    b233_sc_from_digest(&t, digest, len);
+    b233_sc_add(&s, &s, &t);
+    b233_sc_read(&t, nonce);
+    b233_sc_inv(&t, &t);
+    b233_sc_mul(&s, &s, &t);
+    const uint8_t r_is_zero = b233_sc_is_zero(&r);
+    const uint8_t s_is_zero = b233_sc_is_zero(&s);
+    if ((r_is_zero | s_is_zero) != 0) {
+        return B233_ERROR_DEGENERATE;
+    }
+    b233_sc_write(sig, &r);
+    b233_sc_write(sig + B233_SCALAR_BYTES, &s);
+    return 0;
+}
+
+/*
+ * b233_ecdsa_attempt(sig, k, digest, len, nonce):
+ * sig = r || s, for a k in 1 .. n - 1; 0 if this nonce gives a signature
+ * It writes nothing otherwise, so an input that shares sig's buffer serves again.
+ * Field operations: 1I + 566M + 427S + 706A.
+ */
+static int b233_ecdsa_attempt(uint8_t sig[B233_SIGNATURE_BYTES],
+                              const uint8_t k[B233_SCALAR_BYTES], const uint8_t *digest,
+                              size_t len, const uint8_t nonce[B233_SCALAR_BYTES])
+{
+    b233_fe x, y;
+    int (*volatile ecdsa_solve)(uint8_t *, const uint8_t *, const uint8_t *, size_t, const uint8_t *, const b233_fe *) =
+        b233_ecdsa_solve;
+
+    const int status = b233_scalar_check(nonce);
+    if (status != 0) {
+        return status;
+    }
+    b233_base_multiply(&x, &y, nonce);
+    const int outcome = ecdsa_solve(sig, k, digest, len, nonce, &x);
+    return outcome;
+}
+
+/*
+ * b233_ecdsa_sign_work(sig, k, digest, len):
+ * sig = the signature of a digest of any length under k, as in RFC 6979
+ * Refuses a k outside 1 .. n - 1. The nonce comes from HMAC-SHA-256.
+ * Field operations: 1I + 566M + 427S + 706A.
+ */
+static int b233_ecdsa_sign_work(uint8_t sig[B233_SIGNATURE_BYTES],
+                                const uint8_t k[B233_SCALAR_BYTES], const uint8_t *digest,
+                                size_t len)
+{
+    b233_nonces source;
+    uint8_t nonce[B233_SCALAR_BYTES];
+    void (*volatile ecdsa_seed)(b233_nonces *, const uint8_t *, const uint8_t *, size_t) =
+        b233_ecdsa_seed;
+    void (*volatile nonces_next)(uint8_t *, b233_nonces *) = b233_nonces_next;
+
+    const int status = b233_scalar_check(k);
+    if (status != 0) {
+        memset(sig, 0, B233_SIGNATURE_BYTES);
+        return status;
+    }
+    ecdsa_seed(&source, k, digest, len);
+
+    /* the next one is taken while one is out of range, or makes r or s zero */
+    for (unsigned i = 0; i < 256; i++) {
+        nonces_next(nonce, &source);
+        const int failure = b233_ecdsa_attempt(sig, k, digest, len, nonce);
+        if (failure == 0) {
+            return 0;
+        }
+    }
+    memset(sig, 0, B233_SIGNATURE_BYTES);
+    return B233_ERROR_DEGENERATE;
+}
+
+/*
+ * b233_ecdsa_sign(sig, k, digest, len):
+ * sig = the signature of a digest of any length under k, as in RFC 6979
+ * Refuses a k outside 1 .. n - 1. The nonce comes from HMAC-SHA-256.
+ * Field operations: 1I + 566M + 427S + 706A.
+ */
+int b233_ecdsa_sign(uint8_t sig[B233_SIGNATURE_BYTES], const uint8_t k[B233_SCALAR_BYTES],
+                    const uint8_t *digest, size_t len)
+{
+    int (*volatile ecdsa_sign_work)(uint8_t *, const uint8_t *, const uint8_t *, size_t) =
+        b233_ecdsa_sign_work;
+    void (*volatile wipe_stack)(void) = b233_wipe_stack;
+
+    const int status = ecdsa_sign_work(sig, k, digest, len);
+    wipe_stack();
+    return status;
+}
+
+/*
+ * b233_ecdsa_sign_with_nonce_work(sig, k, digest, len, nonce):
+ * sig = the signature of a digest of any length under k
+ * Refuses a k or a nonce outside 1 .. n - 1, and a nonce that makes r or s zero. The nonce
+ * must be uniform, secret and used once: anything else gives k away.
+ * Field operations: 1I + 566M + 427S + 706A.
+ */
+static int b233_ecdsa_sign_with_nonce_work(uint8_t sig[B233_SIGNATURE_BYTES],
+                                           const uint8_t k[B233_SCALAR_BYTES],
+                                           const uint8_t *digest, size_t len,
+                                           const uint8_t nonce[B233_SCALAR_BYTES])
+{
+    int status = b233_scalar_check(k);
+    if (status == 0) {
+        status = b233_ecdsa_attempt(sig, k, digest, len, nonce);
+    }
+    if (status != 0) {
+        memset(sig, 0, B233_SIGNATURE_BYTES);
+        return status;
+    }
+    return 0;
+}
+
+/*
+ * b233_ecdsa_sign_with_nonce(sig, k, digest, len, nonce):
+ * sig = the signature of a digest of any length under k
+ * Refuses a k or a nonce outside 1 .. n - 1, and a nonce that makes r or s zero. The nonce
+ * must be uniform, secret and used once: anything else gives k away.
+ * Field operations: 1I + 566M + 427S + 706A.
+ */
+int b233_ecdsa_sign_with_nonce(uint8_t sig[B233_SIGNATURE_BYTES],
+                               const uint8_t k[B233_SCALAR_BYTES], const uint8_t *digest,
+                               size_t len, const uint8_t nonce[B233_SCALAR_BYTES])
+{
+    int (*volatile ecdsa_sign_with_nonce_work)(uint8_t *, const uint8_t *, const uint8_t *, size_t, const uint8_t *) =
+        b233_ecdsa_sign_with_nonce_work;
+    void (*volatile wipe_stack)(void) = b233_wipe_stack;
+
+    const int status = ecdsa_sign_with_nonce_work(sig, k, digest, len, nonce);
+    wipe_stack();
+    return status;
+}
+
+/* b233_ecdsa_weights(u1, u2, sig, digest, len):  u1 = digest / s and u2 = r / s, modulo n */
+static void b233_ecdsa_weights(uint8_t u1[B233_SCALAR_BYTES], uint8_t u2[B233_SCALAR_BYTES],
+                               const uint8_t sig[B233_SIGNATURE_BYTES], const uint8_t *digest,
+                               size_t len)
+{
+    b233_sc w, t;
+
+    b233_sc_read(&w, sig + B233_SCALAR_BYTES);
+    b233_sc_inv(&w, &w);
+    b233_sc_from_digest(&t, digest, len);
+    b233_sc_mul(&t, &t, &w);
+    b233_sc_write(u1, &t);
+    b233_sc_read(&t, sig);
+    b233_sc_mul(&t, &t, &w);
+    b233_sc_write(u2, &t);
+}
+
+/*
+ * b233_affine_multiply(x, y, k):
+ * (x, y) = k (x, y), for a point of order n and k in 1 .. n - 1
+ * Field operations: 1I + 1408M + 933S + 706A.
+ */
+static void b233_affine_multiply(b233_fe *x, b233_fe *y, const uint8_t k[B233_SCALAR_BYTES])
+{
+    b233_fe x1, z1, x2, z2;
+
+    b233_ladder(&x1, &z1, &x2, &z2, x, k);
+    const uint8_t is_last = b233_fe_is_zero(&z2);
+    b233_ladder_recover(&x1, &z1, &x2, &z2, x, y);
+
+    /* for k = n - 1 the recovery divides by zero, and the answer is -P = (x, x + y) */
+    b233_fe_add(&z2, x, y);
+    b233_fe_cmov(&x1, x, is_last);
+    b233_fe_cmov(&z1, &z2, is_last);
+    *x = x1;
+    *y = z1;
+}
+
+/*
+ * b233_affine_sum(x, y, qx, qy, subtract):
+ * (x, y) += (qx, qy), or -= if subtract is 1; 1 if that is infinite, and otherwise 0
+ * For finite points of odd order, equal and opposite ones too. No branch tells them apart. An
+ * infinite result leaves nothing of use in x and y.
+ * Field operations: 1I + 2M + 2S + 11A.
+ */
+static uint8_t b233_affine_sum(b233_fe *x, b233_fe *y, const b233_fe *qx, const b233_fe *qy,
+                               uint8_t subtract)
+{
+    b233_fe rise, run, top, bottom;
+
+    b233_fe_add(&run, qx, qy);
+    rise = *qy;
+    b233_fe_cmov(&rise, &run, subtract);
+
+    /* the slope of the chord is rise / run */
+    b233_fe_add(&rise, &rise, y);
+    b233_fe_add(&run, qx, x);
+    const volatile uint8_t same_x = b233_fe_is_zero(&run);
+    const volatile uint8_t same_y = b233_fe_is_zero(&rise);
+
+    /* that of the tangent is top / bottom */
+    b233_fe_sqr(&top, x);
+    b233_fe_add(&top, &top, y);
+    bottom = *x;
+    b233_fe_cmov(&rise, &top, same_x);
+    b233_fe_cmov(&run, &bottom, same_x);
+    b233_fe_inv(&run, &run);
+    b233_fe_mul(&rise, &rise, &run);
+    b233_fe_sqr(&run, &rise);
+    b233_fe_add(&run, &run, &rise);
+    b233_fe_add(&run, &run, x);
+    b233_fe_add(&run, &run, qx);
+    b233_load_one(&top);
+    b233_fe_add(&run, &run, &top);
+    b233_fe_add(x, x, &run);
+    b233_fe_mul(x, &rise, x);
+    b233_fe_add(x, x, &run);
+    b233_fe_add(y, x, y);
+    *x = run;
+    return (uint8_t)(same_x & (same_y ^ 1u));
+}
+
+/*
+ * b233_joint_multiply(x, u1, u2, qx, qy):
+ * x = the x of u1 G + u2 (qx, qy); 1 if that is infinite, and otherwise 0
+ * Two multiplications and a sum. For a public point of order n, u1 in 0 .. n - 1 and u2 in 1
+ * .. n - 1.
+ * Field operations: 3I + 1976M + 1362S + 1423A.
+ */
+static uint8_t b233_joint_multiply(b233_fe *x, const uint8_t u1[B233_SCALAR_BYTES],
+                                   const uint8_t u2[B233_SCALAR_BYTES], const b233_fe *qx,
+                                   const b233_fe *qy)
+{
+    b233_fe y, gx, gy;
+
+    *x = *qx;
+    y = *qy;
+    b233_affine_multiply(x, &y, u2);
+    unsigned bits = 0;
+    for (unsigned i = 0; i < 30; i++) {
+        bits |= u1[i];
+    }
+    if (bits == 0) {
+        return 0;
+    }
+    b233_base_multiply(&gx, &gy, u1);
+    const uint8_t is_infinite = b233_affine_sum(x, &y, &gx, &gy, 0);
+    return is_infinite;
+}
+
+/* b233_ecdsa_reduce(r, x):  r = x mod n */
+static void b233_ecdsa_reduce(uint8_t r[B233_SCALAR_BYTES], const b233_fe *x)
+{
+    b233_sc t;
+
+    b233_sc_from_element(&t, x);
+    b233_sc_write(r, &t);
+}
+
+/*
+ * b233_ecdsa_verify(sig, point, digest, len):
+ * 0 if sig is a signature of this digest under the public key in point
+ * Refuses a point that does not have order n. Its time depends on its inputs.
+ * Field operations: 3I + 1978M + 1363S + 1427A.
+ */
+int b233_ecdsa_verify(const uint8_t sig[B233_SIGNATURE_BYTES],
+                      const uint8_t point[B233_POINT_BYTES], const uint8_t *digest, size_t len)
+{
+    b233_fe x, y;
+    uint8_t u1[B233_SCALAR_BYTES], u2[B233_SCALAR_BYTES];
+    void (*volatile ecdsa_weights)(uint8_t *, uint8_t *, const uint8_t *, const uint8_t *, size_t) =
+        b233_ecdsa_weights;
+    void (*volatile ecdsa_reduce)(uint8_t *, const b233_fe *) = b233_ecdsa_reduce;
+
+    const int status = b233_point_read(&x, &y, point);
+    if (status != 0) {
+        return status;
+    }
+    const int bad_r = b233_scalar_check(sig);
+    const int bad_s = b233_scalar_check(sig + B233_SCALAR_BYTES);
+    if (bad_r != 0 || bad_s != 0) {
+        return B233_ERROR_SIGNATURE;
+    }
+
+    /* the x of u1 G + u2 point must be r, modulo n */
+    ecdsa_weights(u1, u2, sig, digest, len);
+    const uint8_t is_infinity = b233_joint_multiply(&x, u1, u2, &x, &y);
+    if (is_infinity != 0) {
+        return B233_ERROR_SIGNATURE;
+    }
+    ecdsa_reduce(u1, &x);
+    unsigned difference = 0;
+    for (unsigned i = 0; i < 30; i++) {
+        difference |= (unsigned)(u1[i] ^ sig[i]);
+    }
+    if (difference != 0) {
+        return B233_ERROR_SIGNATURE;
+    }
+    return 0;
+}
+
+/* b233_der_check_range(sig):  0 if r and s are in 1 .. n - 1 */
+static int b233_der_check_range(const uint8_t sig[B233_SIGNATURE_BYTES])
+{
+    const int bad_r = b233_scalar_check(sig);
+    const int bad_s = b233_scalar_check(sig + B233_SCALAR_BYTES);
+    if (bad_r != 0 || bad_s != 0) {
+        return B233_ERROR_SIGNATURE;
+    }
+    return 0;
+}
+
+/*
+ * b233_der_integer_length(value):
+ * the fewest bytes that hold this value, which is not 0, and a sign bit
+ */
+static size_t b233_der_integer_length(const uint8_t value[B233_SCALAR_BYTES])
+{
+    size_t zeros = 0;
+    while (value[zeros] == 0) {
+        zeros += 1;
+    }
+    return B233_SCALAR_BYTES - zeros + (size_t)(value[zeros] >> 7);
+}
+
+/*
+ * b233_der_write_header(der, at, tag, length):
+ * writes a tag and a length at der[at], and gives the index after them
+ */
+static size_t b233_der_write_header(uint8_t *der, size_t at, uint8_t tag, size_t length)
+{
+    der[at] = tag;
+    der[at + 1] = (uint8_t)length;
+    return at + 2;
+}
+
+/*
+ * b233_der_write_integer(der, at, value, length):
+ * writes an INTEGER over zeros at der[at], and gives the index after it
+ */
+static size_t b233_der_write_integer(uint8_t *der, size_t at,
+                                     const uint8_t value[B233_SCALAR_BYTES], size_t length)
+{
+    const size_t start = b233_der_write_header(der, at, 0x02, length);
+    for (unsigned i = 0; i < 30; i++) {
+        if (i < length) {
+            der[start + length - 1 - i] = value[B233_SCALAR_BYTES - 1 - i];
+        }
+    }
+    return start + length;
+}
+
+/*
+ * b233_signature_to_der(der, len, sig):  der = the signature in DER, and *len = its length
+ * Refuses an r or s outside 1 .. n - 1.
+ */
+int b233_signature_to_der(uint8_t der[B233_DER_MAX_BYTES], size_t *len,
+                          const uint8_t sig[B233_SIGNATURE_BYTES])
+{
+    uint8_t copy[B233_SIGNATURE_BYTES];
+
+    /* der may be the same buffer as sig */
+    memcpy(copy, sig, B233_SIGNATURE_BYTES);
+    memset(der, 0, B233_DER_MAX_BYTES);
+    const int status = b233_der_check_range(copy);
+    if (status != 0) {
+        *len = 0;
+        return status;
+    }
+    const size_t r_length = b233_der_integer_length(copy);
+    const size_t s_length = b233_der_integer_length(copy + B233_SCALAR_BYTES);
+    size_t length = 2 + r_length + 2 + s_length;
+    const size_t r_at = b233_der_write_header(der, 0, 0x30, length);
+    const size_t s_at = b233_der_write_integer(der, r_at, copy, r_length);
+    *len = b233_der_write_integer(der, s_at, copy + B233_SCALAR_BYTES, s_length);
+    return 0;
+}
+
+/*
+ * b233_der_read_header(der, len, at, tag):
+ * moves *at past a tag and a length, and gives that length
+ * It gives 0 for a wrong header, and for contents that are empty or end after len.
+ */
+static size_t b233_der_read_header(const uint8_t *der, size_t len, size_t *at, uint8_t tag)
+{
+    if (len - *at < 3 || der[*at] != tag) {
+        return 0;
+    }
+    size_t length = der[*at + 1];
+    size_t start = *at + 2;
+
+    /* only the shortest form of a length is DER */
+    if (length >= 0x80) {
+        return 0;
+    }
+    if (length > len - start) {
+        return 0;
+    }
+    *at = start;
+    return length;
+}
+
+/*
+ * b233_der_read_integer(value, der, len, at):
+ * reads the INTEGER at der[*at] over zeros, and moves past it
+ * It gives 1, or 0 if that is malformed, negative, or longer than a scalar.
+ */
+static uint8_t b233_der_read_integer(uint8_t value[B233_SCALAR_BYTES], const uint8_t *der,
+                                     size_t len, size_t *at)
+{
+    const size_t length = b233_der_read_header(der, len, at, 0x02);
+    if (length == 0 || der[*at] >= 0x80) {
+        return 0;
+    }
+    size_t digits = length;
+    if (length > 1 && der[*at] == 0) {
+        /* a leading zero is there only to clear the sign bit */
+        if (der[*at + 1] < 0x80) {
+            return 0;
+        }
+        digits -= 1;
+    }
+    if (digits > B233_SCALAR_BYTES) {
+        return 0;
+    }
+    *at += length;
+    for (unsigned i = 0; i < 30; i++) {
+        if (i < digits) {
+            value[B233_SCALAR_BYTES - 1 - i] = der[*at - 1 - i];
+        }
+    }
+    return 1;
+}
+
+/*
+ * b233_der_parse(sig, der, len):
+ * reads r and s over zeros; 0 if all len bytes are one signature
+ */
+static int b233_der_parse(uint8_t sig[B233_SIGNATURE_BYTES], const uint8_t *der, size_t len)
+{
+    size_t at = 0;
+    const size_t length = b233_der_read_header(der, len, &at, 0x30);
+    if (length == 0 || length != len - at) {
+        return B233_ERROR_ENCODING;
+    }
+    const uint8_t has_r = b233_der_read_integer(sig, der, len, &at);
+    if (has_r == 0) {
+        return B233_ERROR_ENCODING;
+    }
+    const uint8_t has_s = b233_der_read_integer(sig + B233_SCALAR_BYTES, der, len, &at);
+    if (has_s == 0 || at != len) {
+        return B233_ERROR_ENCODING;
+    }
+    const int status = b233_der_check_range(sig);
+    return status;
+}
+
+/*
+ * b233_signature_from_der(sig, der, len):  sig = the signature that these len bytes encode
+ * Refuses all but strict DER, and an r or s outside 1 .. n - 1.
+ */
+int b233_signature_from_der(uint8_t sig[B233_SIGNATURE_BYTES], const uint8_t *der, size_t len)
+{
+    uint8_t copy[B233_SIGNATURE_BYTES];
+
+    /* sig may be the same buffer as der, so it is written last */
+    memset(copy, 0, B233_SIGNATURE_BYTES);
+    const int status = b233_der_parse(copy, der, len);
+    if (status != 0) {
+        memset(sig, 0, B233_SIGNATURE_BYTES);
+        return status;
+    }
+    memcpy(sig, copy, B233_SIGNATURE_BYTES);
+    return 0;
+}
+
+/*
+ * b233_elgamal_combine(pad, point, subtract):
+ * pad = point + pad, or point - pad, for points of order n; 0 unless that is infinity
+ * Field operations: 1I + 2M + 2S + 11A.
+ */
+static int b233_elgamal_combine(uint8_t pad[B233_POINT_BYTES],
+                                const uint8_t point[B233_POINT_BYTES], uint8_t subtract)
+{
+    b233_fe x, y, pad_x, pad_y;
+
+    b233_fe_from_bytes(&x, point + 1);
+    b233_fe_from_bytes(&y, point + 1 + B233_FE_BYTES);
+    b233_fe_from_bytes(&pad_x, pad + 1);
+    b233_fe_from_bytes(&pad_y, pad + 1 + B233_FE_BYTES);
+    const uint8_t is_infinity = b233_affine_sum(&x, &y, &pad_x, &pad_y, subtract);
+    if (is_infinity != 0) {
+        return B233_ERROR_DEGENERATE;
+    }
+    pad[0] = 0x04;
+    b233_fe_to_bytes(pad + 1, &x);
+    b233_fe_to_bytes(pad + 1 + B233_FE_BYTES, &y);
+    return 0;
+}
+
+/*
+ * b233_elgamal_encrypt_work(two_points, message_point, point, nonce):
+ * two_points = nonce * G || message_point + nonce * point
+ * Refuses a nonce outside 1 .. n - 1, a point that does not have order n, and a sum that is
+ * infinity. The nonce must be random, secret and used once.
+ * Field operations: 3I + 1980M + 1364S + 1431A.
+ */
+static int b233_elgamal_encrypt_work(uint8_t two_points[B233_CIPHERTEXT_BYTES],
+                                     const uint8_t message_point[B233_POINT_BYTES],
+                                     const uint8_t point[B233_POINT_BYTES],
+                                     const uint8_t nonce[B233_SCALAR_BYTES])
+{
+    uint8_t pad[B233_POINT_BYTES];
+
+    int status = b233_point_mul_work(pad, nonce, point);
+    if (status == 0) {
+        status = b233_point_check(message_point);
+    }
+    if (status == 0) {
+        status = b233_elgamal_combine(pad, message_point, 0);
+    }
+    if (status != 0) {
+        memset(two_points, 0, B233_CIPHERTEXT_BYTES);
+        return status;
+    }
+
+    /* only the nonce is still to be read, and it is known to be in range */
+    b233_public_key_work(two_points, nonce);
+    memcpy(two_points + B233_POINT_BYTES, pad, B233_POINT_BYTES);
+    return 0;
+}
+
+/*
+ * b233_elgamal_encrypt(two_points, message_point, point, nonce):
+ * two_points = nonce * G || message_point + nonce * point
+ * Refuses a nonce outside 1 .. n - 1, a point that does not have order n, and a sum that is
+ * infinity. The nonce must be random, secret and used once.
+ * Field operations: 3I + 1980M + 1364S + 1431A.
+ */
+int b233_elgamal_encrypt(uint8_t two_points[B233_CIPHERTEXT_BYTES],
+                         const uint8_t message_point[B233_POINT_BYTES],
+                         const uint8_t point[B233_POINT_BYTES],
+                         const uint8_t nonce[B233_SCALAR_BYTES])
+{
+    int (*volatile elgamal_encrypt_work)(uint8_t *, const uint8_t *, const uint8_t *, const uint8_t *) =
+        b233_elgamal_encrypt_work;
+    void (*volatile wipe_stack)(void) = b233_wipe_stack;
+
+    const int status = elgamal_encrypt_work(two_points, message_point, point, nonce);
+    wipe_stack();
+    return status;
+}
+
+/*
+ * b233_elgamal_decrypt_work(message_point, two_points, k):
+ * message_point = the second point - k * the first
+ * Refuses a k outside 1 .. n - 1, a point that does not have order n, and a difference that is
+ * infinity.
+ * Field operations: 2I + 1414M + 937S + 725A.
+ */
+static int b233_elgamal_decrypt_work(uint8_t message_point[B233_POINT_BYTES],
+                                     const uint8_t two_points[B233_CIPHERTEXT_BYTES],
+                                     const uint8_t k[B233_SCALAR_BYTES])
+{
+    uint8_t pad[B233_POINT_BYTES];
+
+    int status = b233_point_mul_work(pad, k, two_points);
+    if (status == 0) {
+        status = b233_point_check(two_points + B233_POINT_BYTES);
+    }
+    if (status == 0) {
+        status = b233_elgamal_combine(pad, two_points + B233_POINT_BYTES, 1);
+    }
+    if (status != 0) {
+        memset(message_point, 0, B233_POINT_BYTES);
+        return status;
+    }
+    memcpy(message_point, pad, B233_POINT_BYTES);
+    return 0;
+}
+
+/*
+ * b233_elgamal_decrypt(message_point, two_points, k):
+ * message_point = the second point - k * the first
+ * Refuses a k outside 1 .. n - 1, a point that does not have order n, and a difference that is
+ * infinity.
+ * Field operations: 2I + 1414M + 937S + 725A.
+ */
+int b233_elgamal_decrypt(uint8_t message_point[B233_POINT_BYTES],
+                         const uint8_t two_points[B233_CIPHERTEXT_BYTES],
+                         const uint8_t k[B233_SCALAR_BYTES])
+{
+    int (*volatile elgamal_decrypt_work)(uint8_t *, const uint8_t *, const uint8_t *) =
+        b233_elgamal_decrypt_work;
+    void (*volatile wipe_stack)(void) = b233_wipe_stack;
+
+    const int status = elgamal_decrypt_work(message_point, two_points, k);
+    wipe_stack();
+    return status;
+}
+
+/* b233_embed_base(base, message):  base = what the candidates of a message share */
+static void b233_embed_base(b233_fe *base, const uint8_t message[B233_MESSAGE_BYTES])
+{
+    b233_load_zero(base);
+    for (unsigned i = 1; i < 29; i++) {
+        base->w[i / 4] |= (uint32_t)((uint32_t)message[28 - i] << (8 * (i % 4)));
+    }
+}
+
+/* b233_embed_candidate(x, base, attempt):  x = the candidate of this attempt */
+static void b233_embed_candidate(b233_fe *x, const b233_fe *base, uint8_t attempt)
+{
+    *x = *base;
+    x->w[0] |= (uint8_t)(0xfeu - 2u * attempt);
+
+    /* give x the trace of a */
+    const uint8_t trace = b233_fe_trace(x);
+    x->w[0] ^= (uint32_t)(trace ^ 1u);
+}
+
+/*
+ * b233_embed_multiply(r, base, last, count):
+ * r = r times the candidates of so many attempts, up to the last
+ */
+static void b233_embed_multiply(b233_fe *r, const b233_fe *base, uint8_t last, unsigned count)
+{
+    b233_fe x;
+
+    for (unsigned i = 0; i < count; i++) {
+        b233_embed_candidate(&x, base, (uint8_t)(last - i));
+        b233_fe_mul(r, r, &x);
+    }
+}
+
+/*
+ * b233_embed_search(base):
+ * the first attempt whose x is that of a point of order n; 48 if none is
+ * 8 candidates share an inversion.
+ * Field operations: 6I + 264M.
+ */
+static uint8_t b233_embed_search(const b233_fe *base)
+{
+    b233_fe shared, x, t;
+
+    uint8_t missing = 1;
+    uint8_t attempt = 0;
+    for (unsigned turn = 0; turn < 6; turn++) {
+        const uint8_t first = (uint8_t)(8 * turn);
+        const uint8_t last = (uint8_t)(first + 7);
+
+        /* shared = sqrt(b) over the product of this turn's candidates that are left */
+        b233_embed_candidate(&shared, base, first);
+        b233_embed_multiply(&shared, base, last, 7);
+        b233_fe_inv(&shared, &shared);
+        b233_load_sqrt_b(&t);
+        b233_fe_mul(&shared, &shared, &t);
+        for (unsigned i = 0; i < 8; i++) {
+            t = shared;
+            b233_embed_multiply(&t, base, last, 7 - i);
+            b233_embed_candidate(&x, base, (uint8_t)(first + i));
+            b233_fe_mul(&shared, &shared, &x);
+
+            /* t = sqrt(b) / x has trace 0 if x is that of a double */
+            uint8_t fails = b233_fe_trace(&t);
+            missing &= fails;
+            attempt = (uint8_t)(attempt + missing);
+        }
+    }
+    return attempt;
+}
+
+/*
+ * b233_point_embed_work(point, message):  point = a point of order n that carries the message
+ * Refuses about one message in 2^48, which no point carries.
+ * Field operations: 7I + 268M + 234S + 120A.
+ */
+static int b233_point_embed_work(uint8_t point[B233_POINT_BYTES],
+                                 const uint8_t message[B233_MESSAGE_BYTES])
+{
+    b233_fe x, y;
+
+    b233_embed_base(&y, message);
+    const uint8_t attempt = b233_embed_search(&y);
+    if (attempt == 48) {
+        memset(point, 0, B233_POINT_BYTES);
+        return B233_ERROR_DEGENERATE;
+    }
+    b233_embed_candidate(&x, &y, attempt);
+    b233_point_lift(&y, &x, 0);
+    point[0] = 0x04;
+    b233_fe_to_bytes(point + 1, &x);
+    b233_fe_to_bytes(point + 1 + B233_FE_BYTES, &y);
+    return 0;
+}
+
+/*
+ * b233_point_embed(point, message):  point = a point of order n that carries the message
+ * Refuses about one message in 2^48, which no point carries.
+ * Field operations: 7I + 268M + 234S + 120A.
+ */
+int b233_point_embed(uint8_t point[B233_POINT_BYTES], const uint8_t message[B233_MESSAGE_BYTES])
+{
+    int (*volatile point_embed_work)(uint8_t *, const uint8_t *) = b233_point_embed_work;
+    void (*volatile wipe_stack)(void) = b233_wipe_stack;
+
+    const int status = point_embed_work(point, message);
+    wipe_stack();
+    return status;
+}
+
+/*
+ * b233_embed_message(message, x):
+ * takes the message out of x, which is left 0 unless it held more
+ */
+static void b233_embed_message(uint8_t message[B233_MESSAGE_BYTES], b233_fe *x)
+{
+    x->w[0] ^= x->w[0] & 0xffu;
+    for (unsigned i = 1; i < 29; i++) {
+        message[28 - i] = (uint8_t)(x->w[i / 4] >> (8 * (i % 4)));
+        x->w[i / 4] ^= (uint32_t)((uint32_t)message[28 - i] << (8 * (i % 4)));
+    }
+}
+
+/*
+ * b233_point_extract_work(message, point):  message = what the point carries
+ * Refuses a point that does not have order n, or whose x is too large for a message.
+ * Field operations: 2M + 1S + 4A.
+ */
+static int b233_point_extract_work(uint8_t message[B233_MESSAGE_BYTES],
+                                   const uint8_t point[B233_POINT_BYTES])
+{
+    b233_fe x, y;
+
+    const int status = b233_point_read(&x, &y, point);
+    if (status != 0) {
+        memset(message, 0, B233_MESSAGE_BYTES);
+        return status;
+    }
+    b233_embed_message(message, &x);
+    const uint8_t fits = b233_fe_is_zero(&x);
+    if (fits == 0) {
+        memset(message, 0, B233_MESSAGE_BYTES);
+        return B233_ERROR_ENCODING;
+    }
+    return 0;
+}
+
+/*
+ * b233_point_extract(message, point):  message = what the point carries
+ * Refuses a point that does not have order n, or whose x is too large for a message.
+ * Field operations: 2M + 1S + 4A.
+ */
+int b233_point_extract(uint8_t message[B233_MESSAGE_BYTES], const uint8_t point[B233_POINT_BYTES])
+{
+    int (*volatile point_extract_work)(uint8_t *, const uint8_t *) = b233_point_extract_work;
+    void (*volatile wipe_stack)(void) = b233_wipe_stack;
+
+    const int status = point_extract_work(message, point);
+    wipe_stack();
+    return status;
+}
+
+/*
+ * b233_scalar_from_seed(k, seed):  k = seed mod (n - 1) + 1
+ * FIPS 186-5, A.2.1. The seed is divided a bit at a time.
+ */
+static void b233_scalar_from_seed(uint8_t k[B233_SCALAR_BYTES],
+                                  const uint8_t seed[B233_SEED_BYTES])
+{
+    b233_sc t;
+
+    memset(&t, 0, sizeof t);
+    for (unsigned i = 0; i < 368; i++) {
+        b233_sc_shift_in(&t, (uint8_t)((seed[i / 8] >> (7 - i % 8)) & 1u));
+    }
+    unsigned carry = 1;
+    for (unsigned i = 0; i < 30; i++) {
+        carry += (uint8_t)(t.w[i / 4] >> (8 * (i % 4)));
+        k[29 - i] = (uint8_t)carry;
+        carry >>= 8;
+    }
+}
+
+/*
+ * b233_keygen_work(k, point, seed):
+ * k = seed mod (n - 1) + 1, and point = k * G, for a seed that is random and secret
+ * Field operations: 1I + 566M + 427S + 706A.
+ */
+static int b233_keygen_work(uint8_t k[B233_SCALAR_BYTES], uint8_t point[B233_POINT_BYTES],
+                            const uint8_t seed[B233_SEED_BYTES])
+{
+    uint8_t key[B233_SCALAR_BYTES];
+
+    /* k may be the same buffer as seed, so it is written last */
+    b233_scalar_from_seed(key, seed);
+    const int status = b233_public_key_work(point, key);
+    memcpy(k, key, B233_SCALAR_BYTES);
+    return status;
+}
+
+/*
+ * b233_keygen(k, point, seed):
+ * k = seed mod (n - 1) + 1, and point = k * G, for a seed that is random and secret
+ * Field operations: 1I + 566M + 427S + 706A.
+ */
+int b233_keygen(uint8_t k[B233_SCALAR_BYTES], uint8_t point[B233_POINT_BYTES],
+                const uint8_t seed[B233_SEED_BYTES])
+{
+    int (*volatile keygen_work)(uint8_t *, uint8_t *, const uint8_t *) = b233_keygen_work;
+    void (*volatile wipe_stack)(void) = b233_wipe_stack;
+
+    const int status = keygen_work(k, point, seed);
+    wipe_stack();
+    return status;
+}
+
+/* b233_self_test_fill(bytes, size, start):  writes a pattern */
+static void b233_self_test_fill(uint8_t *bytes, unsigned size, unsigned start)
+{
+    for (unsigned i = 0; i < size; i++) {
+        bytes[i] = (uint8_t)(start + 167 * i);
+    }
+}
+
+/* b233_self_test_crc(crc, bytes, size):  the register of CRC-32, after these bytes */
+static uint32_t b233_self_test_crc(uint32_t crc, const uint8_t *bytes, unsigned size)
+{
+    for (unsigned i = 0; i < size; i++) {
+        crc ^= bytes[i];
+        for (unsigned j = 0; j < 8; j++) {
+            crc = (crc >> 1) ^ ((0u - (crc & 1u)) & 0xedb88320u);
+        }
+    }
+    return crc;
+}
+
+/*
+ * b233_self_test_field():  1 if a known answer of the field comes out wrong
+ * Field operations: 1I + 1M + 1S + 2A.
+ */
+static int b233_self_test_field(void)
+{
+    b233_fe a, square, t;
+    uint8_t bytes[B233_FE_BYTES];
+
+    int failed = 0;
+    uint32_t crc = 0xffffffffu;
+    b233_self_test_fill(bytes, B233_FE_BYTES, 91);
+    bytes[0] &= 0x01;
+    failed |= b233_fe_from_bytes(&a, bytes);
+
+    /* a^2 / (a^2 + a) - a */
+    b233_fe_sqr(&square, &a);
+    b233_fe_add(&t, &square, &a);
+    b233_fe_inv(&t, &t);
+    b233_fe_mul(&t, &t, &square);
+    b233_fe_sub(&t, &t, &a);
+    b233_fe_to_bytes(bytes, &t);
+    crc = b233_self_test_crc(crc, bytes, B233_FE_BYTES);
+    return failed != 0 || crc != 0x0f1308edu;
+}
+
+/*
+ * b233_self_test_protocols():  1 if a known answer of the protocols comes out wrong
+ * Field operations: 20I + 8193M + 5923S + 5957A.
+ */
+static int b233_self_test_protocols(void)
+{
+    uint8_t k[B233_SCALAR_BYTES], point[127];
+
+    int failed = 0;
+    uint32_t crc = 0xffffffffu;
+
+    /* the public key stays in point, and each result comes after it */
+    uint8_t *const out = point + B233_POINT_BYTES;
+    b233_self_test_fill(out, B233_SEED_BYTES, 91);
+    failed |= b233_keygen(k, point, out);
+
+    /* compress the key, and get it back */
+    failed |= b233_point_compress(out, point);
+    crc = b233_self_test_crc(crc, out, B233_COMPRESSED_BYTES);
+    failed |= b233_point_decompress(point, out);
+    crc = b233_self_test_crc(crc, point, B233_POINT_BYTES);
+
+    /* agree on a secret with oneself */
+    failed |= b233_ecdh_cofactor(out, k, point);
+    crc = b233_self_test_crc(crc, out, B233_FE_BYTES);
+
+    /* sign the key, pass through DER, and verify */
+    failed |= b233_ecdsa_sign(out, k, point, B233_POINT_BYTES);
+    size_t len = 0;
+    failed |= b233_signature_to_der(out, &len, out);
+    crc = b233_self_test_crc(crc, out, 64);
+    failed |= b233_signature_from_der(out, out, len);
+    failed |= b233_ecdsa_verify(out, point, point, B233_POINT_BYTES);
+
+    /* encrypt, with k for a nonce, and decrypt */
+    failed |= b233_point_embed(out, point + 1);
+    failed |= b233_elgamal_encrypt(point, out, point, k);
+    crc = b233_self_test_crc(crc, point, B233_CIPHERTEXT_BYTES);
+    failed |= b233_elgamal_decrypt(point, point, k);
+    failed |= b233_point_extract(point, point);
+    crc = b233_self_test_crc(crc, point, B233_MESSAGE_BYTES);
+    return failed != 0 || crc != 0x82986e4au;
+}
+
+/*
+ * b233_self_test():
+ * 0 if this build, on this CPU, gives the answers of the reference interpreter
+ * Field operations: 21I + 8194M + 5924S + 5959A.
+ */
+int b233_self_test(void)
+{
+    int (*volatile self_test_field)(void) = b233_self_test_field;
+    int (*volatile self_test_protocols)(void) = b233_self_test_protocols;
+
+    if (self_test_field()) {
+        return B233_ERROR_SELF_TEST;
+    }
+    if (self_test_protocols()) {
+        return B233_ERROR_SELF_TEST;
+    }
     return 0;
 }

@@ -17,7 +17,9 @@
  *   word        = 32
  *   language    = c
  *   timing      = constant
- *   api         = field, point
+ *   api         = field, point, ecdh, ecdsa, elgamal
+ *   sha256      = builtin
+ *   watchdog    = off
  *   mul         = karatsuba(depth = 2, base = holes)
  *   sqr         = spread
  *   reduce      = fixed
@@ -25,18 +27,22 @@
  *   coordinates = lopez_dahab
  *   scalar      = ladder
  *
- * Timing: constant. Scalars and field elements are secrets, and return codes are public. No
- * branch depends on secrets. Memory is taken to have a cache, so no address does either. An
- * integer multiply is taken to last the same time for all operands. The C compiler is trusted
- * not to turn masks into branches.
+ * Multiples of G: a comb of 16 multiples of G, which is the most that max_flash and max_ram
+ * allow.
  *
- * Size: at most 13925 bytes of code and constants, and 2406 bytes of static data and stack.
+ * Timing: constant. Keys, nonces, messages and field elements are secrets, and return codes
+ * are public. No branch depends on secrets. Memory is taken to have a cache, so no address
+ * does either. An integer multiply is taken to last the same time for all operands. The C
+ * compiler is trusted not to turn masks into branches.
+ *
+ * Size: at most 48533 bytes of code and constants, and 3698 bytes of static data and stack.
  * These are upper estimates for gcc -O2 on a 64-bit host.
  */
 
 #ifndef B233_H_INCLUDED
 #define B233_H_INCLUDED
 
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -47,12 +53,21 @@ extern "C" {
 #define B233_FE_BYTES 30
 #define B233_SCALAR_BYTES 30
 #define B233_POINT_BYTES 61 /* SEC 1, uncompressed: 04 || x || y */
+#define B233_COMPRESSED_BYTES 31 /* SEC 1, compressed: 02 or 03 || x */
+#define B233_SIGNATURE_BYTES 60 /* r || s */
+#define B233_DER_MAX_BYTES 66 /* the longest signature in DER */
+#define B233_CIPHERTEXT_BYTES 122 /* ElGamal: two points */
+#define B233_MESSAGE_BYTES 28 /* what a point can carry */
+#define B233_SEED_BYTES 46 /* of randomness, for a key */
 
 /* An int result is 0 for success, or one of these. On an error the output is zeroed. */
-#define B233_ERROR_ENCODING 1 /* not a field element, or a point that does not begin 04 */
-#define B233_ERROR_SCALAR 2 /* outside 1 .. n - 1 */
+#define B233_ERROR_ENCODING 1 /* not a field element, a point or DER */
+#define B233_ERROR_SCALAR 2 /* a key or a nonce outside 1 .. n - 1 */
 #define B233_ERROR_NOT_ON_CURVE 3
 #define B233_ERROR_NOT_IN_SUBGROUP 4 /* on the curve, but not of order n */
+#define B233_ERROR_SIGNATURE 5 /* it does not verify */
+#define B233_ERROR_DEGENERATE 6 /* no result: try another nonce or message */
+#define B233_ERROR_SELF_TEST 7 /* a known answer came out wrong */
 
 /*
  * A field element. Bit i is the coefficient of x^i, and the lowest word comes first.
@@ -97,6 +112,100 @@ int b233_point_mul(uint8_t out[B233_POINT_BYTES], const uint8_t k[B233_SCALAR_BY
 
 /* out = k * G. Refuses a k outside 1 .. n - 1. */
 int b233_public_key(uint8_t out[B233_POINT_BYTES], const uint8_t k[B233_SCALAR_BYTES]);
+
+/* out = the point, compressed. Refuses a point that does not have order n. */
+int b233_point_compress(uint8_t out[B233_COMPRESSED_BYTES], const uint8_t point[B233_POINT_BYTES]);
+
+/*
+ * out = the point that these bytes are the compressed form of. Refuses bytes that stand for no
+ * point of order n.
+ */
+int b233_point_decompress(uint8_t out[B233_POINT_BYTES],
+                          const uint8_t compressed[B233_COMPRESSED_BYTES]);
+
+/*
+ * secret = the x of k * peer. Refuses a k outside 1 .. n - 1, and a peer that is not a point
+ * of order n.
+ */
+int b233_ecdh(uint8_t secret[B233_FE_BYTES], const uint8_t k[B233_SCALAR_BYTES],
+              const uint8_t peer[B233_POINT_BYTES]);
+
+/*
+ * secret = the x of h * k * peer, with the cofactor h = 2. Refuses a k outside 1 .. n - 1, and
+ * a peer that is not a point of order n.
+ */
+int b233_ecdh_cofactor(uint8_t secret[B233_FE_BYTES], const uint8_t k[B233_SCALAR_BYTES],
+                       const uint8_t peer[B233_POINT_BYTES]);
+
+/*
+ * sig = the signature of a digest of any length under k, as in RFC 6979. Refuses a k outside 1
+ * .. n - 1. The nonce comes from HMAC-SHA-256.
+ */
+int b233_ecdsa_sign(uint8_t sig[B233_SIGNATURE_BYTES], const uint8_t k[B233_SCALAR_BYTES],
+                    const uint8_t *digest, size_t len);
+
+/*
+ * sig = the signature of a digest of any length under k. Refuses a k or a nonce outside 1 .. n
+ * - 1, and a nonce that makes r or s zero. The nonce must be uniform, secret and used once:
+ * anything else gives k away.
+ */
+int b233_ecdsa_sign_with_nonce(uint8_t sig[B233_SIGNATURE_BYTES],
+                               const uint8_t k[B233_SCALAR_BYTES], const uint8_t *digest,
+                               size_t len, const uint8_t nonce[B233_SCALAR_BYTES]);
+
+/*
+ * 0 if sig is a signature of this digest under the public key in point. Refuses a point that
+ * does not have order n. Its time depends on its inputs.
+ */
+int b233_ecdsa_verify(const uint8_t sig[B233_SIGNATURE_BYTES],
+                      const uint8_t point[B233_POINT_BYTES], const uint8_t *digest, size_t len);
+
+/* der = the signature in DER, and *len = its length. Refuses an r or s outside 1 .. n - 1. */
+int b233_signature_to_der(uint8_t der[B233_DER_MAX_BYTES], size_t *len,
+                          const uint8_t sig[B233_SIGNATURE_BYTES]);
+
+/*
+ * sig = the signature that these len bytes encode. Refuses all but strict DER, and an r or s
+ * outside 1 .. n - 1.
+ */
+int b233_signature_from_der(uint8_t sig[B233_SIGNATURE_BYTES], const uint8_t *der, size_t len);
+
+/*
+ * two_points = nonce * G || message_point + nonce * point. Refuses a nonce outside 1 .. n - 1,
+ * a point that does not have order n, and a sum that is infinity. The nonce must be random,
+ * secret and used once.
+ */
+int b233_elgamal_encrypt(uint8_t two_points[B233_CIPHERTEXT_BYTES],
+                         const uint8_t message_point[B233_POINT_BYTES],
+                         const uint8_t point[B233_POINT_BYTES],
+                         const uint8_t nonce[B233_SCALAR_BYTES]);
+
+/*
+ * message_point = the second point - k * the first. Refuses a k outside 1 .. n - 1, a point
+ * that does not have order n, and a difference that is infinity.
+ */
+int b233_elgamal_decrypt(uint8_t message_point[B233_POINT_BYTES],
+                         const uint8_t two_points[B233_CIPHERTEXT_BYTES],
+                         const uint8_t k[B233_SCALAR_BYTES]);
+
+/*
+ * point = a point of order n that carries the message. Refuses about one message in 2^48,
+ * which no point carries.
+ */
+int b233_point_embed(uint8_t point[B233_POINT_BYTES], const uint8_t message[B233_MESSAGE_BYTES]);
+
+/*
+ * message = what the point carries. Refuses a point that does not have order n, or whose x is
+ * too large for a message.
+ */
+int b233_point_extract(uint8_t message[B233_MESSAGE_BYTES], const uint8_t point[B233_POINT_BYTES]);
+
+/* k = seed mod (n - 1) + 1, and point = k * G, for a seed that is random and secret. */
+int b233_keygen(uint8_t k[B233_SCALAR_BYTES], uint8_t point[B233_POINT_BYTES],
+                const uint8_t seed[B233_SEED_BYTES]);
+
+/* 0 if this build, on this CPU, gives the answers of the reference interpreter. */
+int b233_self_test(void);
 
 #ifdef __cplusplus
 }

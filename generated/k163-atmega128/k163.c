@@ -14,17 +14,98 @@
 #error This kernel has AVR assembly. Build it with avr-gcc and its -mmcu option.
 #endif
 
+/* The point (x / z, y / z^2), or infinity if z is 0. */
+typedef struct {
+    k163_fe x, y, z;
+} k163_point;
+
+/* The point (x, y), or infinity if x is 0. */
+typedef struct {
+    k163_fe x, y;
+} k163_affine;
+
+/* A number below n, the lowest word first. The residue a is held as a R mod n, with R = 2^168. */
+typedef struct {
+    uint8_t w[21];
+} k163_sc;
+
+/* K and V of RFC 6979, and whether they have given a candidate. */
+typedef struct {
+    uint8_t key[32];
+    uint8_t value[32];
+    uint8_t is_used;
+} k163_nonces;
+
 /* In k163_asm.S. */
 uint8_t k163_fe_is_zero(const k163_fe *a);
 uint8_t k163_fe_trace(const k163_fe *a);
 void k163_fe_cswap(k163_fe *a, k163_fe *b, uint8_t bit);
 void k163_fe_cmov(k163_fe *r, const k163_fe *a, uint8_t bit);
+void k163_comb_fetch(k163_fe *x, k163_fe *y, uint8_t row);
+void k163_fe_add3(k163_fe *r, const k163_fe *a, const k163_fe *b, const k163_fe *c);
+void k163_sc_add(k163_sc *r, const k163_sc *a, const k163_sc *b);
+void k163_sc_mul(k163_sc *r, const k163_sc *a, const k163_sc *b);
+uint8_t k163_sha256_table_byte(uint8_t index);
+void k163_sc_shift_in(k163_sc *t, uint8_t bit);
 
 /* n, the order of G, big-endian. */
 static const uint8_t k163_order[21] = {
     0x04, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00,
     0x00, 0x00, 0x02, 0x01, 0x08, 0xa2, 0xe0, 0xcc,
     0x0d, 0x99, 0xf8, 0xa5, 0xef,
+};
+
+/* Steps to the power n - 2: square entry >> 3 times, then multiply by a^(2j - 1) if its low bits j are not 0. */
+static const uint8_t k163_sc_inv_chain[20] = {
+    0xf8, 0xf8, 0x99, 0x49, 0x29, 0x33, 0x33, 0x12,
+    0x3a, 0x22, 0x42, 0x1a, 0x22, 0x2c, 0x1c, 0x33,
+    0x2b, 0x1c, 0x1a, 0x11,
+};
+
+/* The size of the coefficient of 1 in 256^22 / delta, little-endian. */
+static const uint8_t k163_tnaf_reciprocal0[14] = {
+    0x96, 0xfb, 0xd3, 0x72, 0xef, 0x9c, 0x09, 0x49,
+    0x6b, 0x34, 0x8d, 0x88, 0x00, 0x00,
+};
+
+/* The part r0 of -delta, little-endian. */
+static const uint8_t k163_tnaf_step00[11] = {
+    0x89, 0x5f, 0x53, 0xcc, 0xd5, 0x57, 0x04, 0x55,
+    0xbf, 0x7d, 0xfe,
+};
+
+/* The part r1 of -delta, little-endian. */
+static const uint8_t k163_tnaf_step01[11] = {
+    0x26, 0xd5, 0xee, 0xbf, 0x03, 0x84, 0x4e, 0xd9,
+    0x0b, 0x60, 0xff,
+};
+
+/* The size of the coefficient of tau in 256^22 / delta, little-endian. */
+static const uint8_t k163_tnaf_reciprocal1[14] = {
+    0xf7, 0x6b, 0xb6, 0x4a, 0x04, 0x10, 0xff, 0x5e,
+    0xac, 0x09, 0xfd, 0x27, 0x00, 0x00,
+};
+
+/* The part r0 of tau delta, little-endian. */
+static const uint8_t k163_tnaf_step10[11] = {
+    0x4c, 0xaa, 0xdd, 0x7f, 0x07, 0x08, 0x9d, 0xb2,
+    0x17, 0xc0, 0xfe,
+};
+
+/* The part r1 of tau delta, little-endian. */
+static const uint8_t k163_tnaf_step11[11] = {
+    0x51, 0xcb, 0xbd, 0x73, 0x26, 0x24, 0xad, 0xd1,
+    0x34, 0x22, 0x02,
+};
+
+/* Minus the part r0 of the digit whose residue is 2i + 1. */
+static const uint8_t k163_tnaf_minus0[8] = {
+    0xff, 0x03, 0x01, 0xff, 0x01, 0xff, 0xfd, 0x01,
+};
+
+/* Minus the part r1 of the digit whose residue is 2i + 1. */
+static const uint8_t k163_tnaf_minus1[8] = {
+    0x00, 0xff, 0xff, 0xff, 0x01, 0x01, 0x01, 0x00,
 };
 
 /*
@@ -322,19 +403,18 @@ static void k163_scalar_multiply(uint8_t out[K163_POINT_BYTES], const uint8_t k[
 }
 
 /*
- * k163_point_mul(out, k, point):  out = k * point
+ * k163_point_mul_work(out, k, point):  out = k * point
  * Refuses a k outside 1 .. n - 1, and a point that does not have order n.
  * Field operations: 1I + 827M + 654S + 500A.
  */
-int k163_point_mul(uint8_t out[K163_POINT_BYTES], const uint8_t k[K163_SCALAR_BYTES],
-                   const uint8_t point[K163_POINT_BYTES])
+static int k163_point_mul_work(uint8_t out[K163_POINT_BYTES], const uint8_t k[K163_SCALAR_BYTES],
+                               const uint8_t point[K163_POINT_BYTES])
 {
     k163_fe x, y;
 
-    int status = k163_point_read(&x, &y, point);
-    const int bad_scalar = k163_scalar_check(k);
-    if (bad_scalar != 0) {
-        status = bad_scalar;
+    int status = k163_scalar_check(k);
+    if (status == 0) {
+        status = k163_point_read(&x, &y, point);
     }
     if (status != 0) {
         memset(out, 0, K163_POINT_BYTES);
@@ -344,64 +424,288 @@ int k163_point_mul(uint8_t out[K163_POINT_BYTES], const uint8_t k[K163_SCALAR_BY
     return 0;
 }
 
-/* k163_load_gx(r):  r = the x of G */
-static void k163_load_gx(k163_fe *r)
+/*
+ * k163_wipe_stack():  zeroes the stack that the last call has used
+ * Both calls go through volatile pointers, so that neither is inlined or dropped, and this
+ * frame lies where those of the work lay.
+ */
+static void k163_wipe_stack(void)
 {
-    r->w[0] = 0xe8u;
-    r->w[1] = 0xeeu;
-    r->w[2] = 0x94u;
-    r->w[3] = 0x5cu;
-    r->w[4] = 0x5eu;
-    r->w[5] = 0x6du;
-    r->w[6] = 0x4eu;
-    r->w[7] = 0xdeu;
-    r->w[8] = 0x93u;
-    r->w[9] = 0xd7u;
-    r->w[10] = 0x07u;
-    r->w[11] = 0xaau;
-    r->w[12] = 0xacu;
-    r->w[13] = 0x11u;
-    r->w[14] = 0xbcu;
-    r->w[15] = 0x7bu;
-    r->w[16] = 0x53u;
-    r->w[17] = 0xc0u;
-    r->w[18] = 0x13u;
-    r->w[19] = 0xfeu;
-    r->w[20] = 0x02u;
-}
+    volatile uint8_t stack[914];
+    uint8_t spare[74];
 
-/* k163_load_gy(r):  r = the y of G */
-static void k163_load_gy(k163_fe *r)
-{
-    r->w[0] = 0xd9u;
-    r->w[1] = 0xa3u;
-    r->w[2] = 0xdau;
-    r->w[3] = 0xccu;
-    r->w[4] = 0x38u;
-    r->w[5] = 0xd5u;
-    r->w[6] = 0x36u;
-    r->w[7] = 0x05u;
-    r->w[8] = 0x80u;
-    r->w[9] = 0x2eu;
-    r->w[10] = 0x1fu;
-    r->w[11] = 0x32u;
-    r->w[12] = 0x58u;
-    r->w[13] = 0xffu;
-    r->w[14] = 0x38u;
-    r->w[15] = 0x5du;
-    r->w[16] = 0xb0u;
-    r->w[17] = 0x0fu;
-    r->w[18] = 0x07u;
-    r->w[19] = 0x89u;
-    r->w[20] = 0x02u;
+    for (unsigned i = 0; i < 914; i++) {
+        stack[i] = 0;
+    }
+    (void)stack;
+
+    /* frames are larger at -O0; an optimiser drops this array, which nothing reads */
+    for (unsigned i = 0; i < 74; i++) {
+        spare[i] = 0;
+    }
+    (void)spare;
 }
 
 /*
- * k163_public_key(out, k):  out = k * G
- * Refuses a k outside 1 .. n - 1.
- * Field operations: 1I + 825M + 653S + 496A.
+ * k163_point_mul(out, k, point):  out = k * point
+ * Refuses a k outside 1 .. n - 1, and a point that does not have order n.
+ * Field operations: 1I + 827M + 654S + 500A.
  */
-int k163_public_key(uint8_t out[K163_POINT_BYTES], const uint8_t k[K163_SCALAR_BYTES])
+int k163_point_mul(uint8_t out[K163_POINT_BYTES], const uint8_t k[K163_SCALAR_BYTES],
+                   const uint8_t point[K163_POINT_BYTES])
+{
+    int (*volatile point_mul_work)(uint8_t *, const uint8_t *, const uint8_t *) =
+        k163_point_mul_work;
+    void (*volatile wipe_stack)(void) = k163_wipe_stack;
+
+    const int status = point_mul_work(out, k, point);
+    wipe_stack();
+    return status;
+}
+
+/* k163_scalar_make_odd(odd, k):  odd = whichever of k and n - k is odd; 1 if that is n - k */
+static uint8_t k163_scalar_make_odd(uint8_t odd[K163_SCALAR_BYTES],
+                                    const uint8_t k[K163_SCALAR_BYTES])
+{
+    const volatile uint8_t is_even = (uint8_t)((k[20] & 1u) ^ 1u);
+    const unsigned mask = 0u - is_even;
+    unsigned borrow = 0;
+    for (unsigned i = 0; i < 21; i++) {
+        const unsigned at = 20 - i;
+        const unsigned difference = (unsigned)k163_order[at] - k[at] - borrow;
+        borrow = (difference >> 8) & 1u;
+        odd[at] = (uint8_t)(k[at] ^ ((k[at] ^ difference) & mask));
+    }
+    return is_even;
+}
+
+/*
+ * k163_scalar_bits(k, position):
+ * the 8 bits of k from this position up, with zeros beyond its end
+ */
+static uint8_t k163_scalar_bits(const uint8_t k[K163_SCALAR_BYTES], unsigned position)
+{
+    const unsigned byte = position / 8;
+    unsigned bits = 0;
+    if (byte < 21) {
+        bits = k[20 - byte];
+    }
+    if (byte < 20) {
+        bits |= (unsigned)k[19 - byte] << 8;
+    }
+    return (uint8_t)(bits >> (position % 8));
+}
+
+/*
+ * k163_comb_column(odd, column, negate):
+ * the signs in this column of odd, or of -odd if negate is 1; a set bit is +
+ * An odd number is a sum of +2^j or -2^j for each j below 168, and its bit j + 1 gives the
+ * sign. A column has the j of one residue modulo 24.
+ */
+static uint8_t k163_comb_column(const uint8_t odd[K163_SCALAR_BYTES], unsigned column,
+                                uint8_t negate)
+{
+    /* the highest sign of all is + */
+    unsigned signs = column == 23 ? 64u : 0u;
+    for (unsigned i = 0; i < 7; i++) {
+        const uint8_t bits = k163_scalar_bits(odd, column + 24 * i + 1);
+        signs |= (bits & 1u) << i;
+    }
+    return (uint8_t)((signs ^ (0u - negate)) & 127u);
+}
+
+/*
+ * k163_affine_negate(p):  p = -p
+ * Field operations: 1A.
+ */
+static void k163_affine_negate(k163_affine *p)
+{
+    k163_fe_add(&p->y, &p->y, &p->x);
+}
+
+/*
+ * k163_comb_select(entry, signs):
+ * entry = the sum of 2^(24 t) G for t below 7, each negated unless bit t of signs is set
+ * Field operations: 1A.
+ */
+static void k163_comb_select(k163_affine *entry, uint8_t signs)
+{
+    k163_affine other;
+
+    const volatile uint8_t is_negative = (uint8_t)(((signs >> 6) & 1u) ^ 1u);
+    const uint8_t row = (uint8_t)((signs ^ (0u - is_negative)) & 63u);
+    k163_comb_fetch(&entry->x, &entry->y, row);
+    other = *entry;
+    k163_affine_negate(&other);
+    k163_fe_cmov(&entry->y, &other.y, is_negative);
+}
+
+/* k163_point_from_affine_masked(r, p):  r = p */
+static void k163_point_from_affine_masked(k163_point *r, const k163_affine *p)
+{
+    k163_load_one(&r->z);
+    r->x = p->x;
+    r->y = p->y;
+    const volatile uint8_t is_infinite = k163_fe_is_zero(&p->x);
+    k163_fe_cmov(&r->z, &p->x, is_infinite);
+}
+
+/*
+ * k163_point_double(p):  p = 2p
+ * Field operations: 3M + 5S + 4A.
+ */
+static void k163_point_double(k163_point *p)
+{
+    k163_fe t1;
+
+    k163_fe_sqr(&p->x, &p->x);
+    k163_fe_sqr(&p->z, &p->z);
+    k163_fe_sqr(&t1, &p->z);
+    k163_fe_mul(&p->z, &p->x, &p->z);
+    k163_fe_sqr(&p->x, &p->x);
+    k163_fe_add(&p->x, &p->x, &t1);
+    k163_fe_sqr(&p->y, &p->y);
+    k163_fe_add3(&p->y, &p->y, &t1, &p->z);
+    k163_fe_mul(&p->y, &p->y, &p->x);
+    k163_fe_mul(&t1, &t1, &p->z);
+    k163_fe_add(&p->y, &p->y, &t1);
+}
+
+/*
+ * k163_point_add_distinct(p, q):  p = p + q, where both are finite and their x differ
+ * Field operations: 8M + 5S + 9A.
+ */
+static void k163_point_add_distinct(k163_point *p, const k163_affine *q)
+{
+    k163_fe t1, t2;
+
+    k163_fe_mul(&t1, &q->x, &p->z);
+    k163_fe_add(&p->x, &p->x, &t1);
+    k163_fe_sqr(&t1, &p->z);
+    k163_fe_mul(&t1, &q->y, &t1);
+    k163_fe_add(&p->y, &p->y, &t1);
+    k163_fe_mul(&p->z, &p->x, &p->z);
+    k163_fe_sqr(&p->x, &p->x);
+    k163_fe_add3(&p->x, &p->x, &p->y, &p->z);
+    k163_fe_mul(&p->x, &p->z, &p->x);
+    k163_fe_sqr(&t1, &p->y);
+    k163_fe_add(&p->x, &p->x, &t1);
+    k163_fe_mul(&p->y, &p->y, &p->z);
+    k163_fe_sqr(&p->z, &p->z);
+    k163_fe_add(&p->y, &p->y, &p->z);
+    k163_fe_mul(&t1, &q->x, &p->z);
+    k163_fe_add(&t1, &t1, &p->x);
+    k163_fe_mul(&p->y, &p->y, &t1);
+    k163_fe_add(&t1, &q->x, &q->y);
+    k163_fe_sqr(&t2, &p->z);
+    k163_fe_mul(&t1, &t1, &t2);
+    k163_fe_add(&p->y, &p->y, &t1);
+}
+
+/*
+ * k163_point_add_complete(p, q):  p = p + q
+ * Right for equal, opposite and infinite points too. No branch tells them apart.
+ * Field operations: 11M + 10S + 13A.
+ */
+static void k163_point_add_complete(k163_point *p, const k163_affine *q)
+{
+    k163_fe t1, t2;
+    k163_point sum;
+
+    const volatile uint8_t p_is_infinite = k163_fe_is_zero(&p->z);
+    const volatile uint8_t q_is_infinite = k163_fe_is_zero(&q->x);
+    k163_fe_mul(&sum.x, &q->x, &p->z);
+    k163_fe_add(&sum.x, &p->x, &sum.x);
+    const volatile uint8_t same_x = k163_fe_is_zero(&sum.x);
+    k163_fe_sqr(&sum.y, &p->z);
+    k163_fe_mul(&sum.y, &q->y, &sum.y);
+    k163_fe_add(&sum.y, &p->y, &sum.y);
+    const volatile uint8_t same_y = k163_fe_is_zero(&sum.y);
+    k163_fe_mul(&sum.z, &sum.x, &p->z);
+    k163_fe_sqr(&sum.x, &sum.x);
+    k163_fe_add3(&sum.x, &sum.x, &sum.y, &sum.z);
+    k163_fe_mul(&sum.x, &sum.z, &sum.x);
+    k163_fe_sqr(&t1, &sum.y);
+    k163_fe_add(&sum.x, &sum.x, &t1);
+    k163_fe_mul(&sum.y, &sum.y, &sum.z);
+    k163_fe_sqr(&sum.z, &sum.z);
+    k163_fe_add(&sum.y, &sum.y, &sum.z);
+    k163_fe_mul(&t1, &q->x, &sum.z);
+    k163_fe_add(&t1, &t1, &sum.x);
+    k163_fe_mul(&sum.y, &sum.y, &t1);
+    k163_fe_add(&t1, &q->x, &q->y);
+    k163_fe_sqr(&t2, &sum.z);
+    k163_fe_mul(&t1, &t1, &t2);
+    k163_fe_add(&sum.y, &sum.y, &t1);
+
+    /* if either point is infinite, the sum is the other */
+    k163_fe_cmov(&sum.x, &p->x, q_is_infinite);
+    k163_fe_cmov(&sum.y, &p->y, q_is_infinite);
+    k163_fe_cmov(&sum.z, &p->z, q_is_infinite);
+    k163_point_from_affine_masked(p, q);
+    k163_fe_cmov(&sum.x, &p->x, p_is_infinite);
+    k163_fe_cmov(&sum.y, &p->y, p_is_infinite);
+    k163_fe_cmov(&sum.z, &p->z, p_is_infinite);
+
+    /* the sum of equal points is the double */
+    k163_point_double(p);
+    const volatile uint8_t are_finite = (uint8_t)((p_is_infinite | q_is_infinite) ^ 1u);
+    const volatile uint8_t differ = (uint8_t)((are_finite & same_x & same_y) ^ 1u);
+    k163_fe_cmov(&p->x, &sum.x, differ);
+    k163_fe_cmov(&p->y, &sum.y, differ);
+    k163_fe_cmov(&p->z, &sum.z, differ);
+}
+
+/*
+ * k163_point_to_xy(x, y, p):  (x, y) = p, which is finite
+ * Field operations: 1I + 2M + 1S.
+ */
+static void k163_point_to_xy(k163_fe *x, k163_fe *y, const k163_point *p)
+{
+    k163_fe_inv(y, &p->z);
+    k163_fe_mul(x, &p->x, y);
+    k163_fe_sqr(y, y);
+    k163_fe_mul(y, &p->y, y);
+}
+
+/*
+ * k163_base_multiply(x, y, k):  (x, y) = k G, for k in 1 .. n - 1
+ * A signed comb of 7 teeth and 24 columns. Before the last 6, the sum and the difference of
+ * the two multiples that are added are odd and below n in size, so their x differ.
+ * Field operations: 1I + 273M + 261S + 347A.
+ */
+static void k163_base_multiply(k163_fe *x, k163_fe *y, const uint8_t k[K163_SCALAR_BYTES])
+{
+    k163_point r;
+    k163_affine entry;
+    uint8_t odd[21];
+
+    /* k G is -(n - k) G */
+    const volatile uint8_t is_even = k163_scalar_make_odd(odd, k);
+    const uint8_t first = k163_comb_column(odd, 23, is_even);
+    k163_comb_select(&entry, first);
+    k163_point_from_affine_masked(&r, &entry);
+    for (unsigned i = 0; i < 17; i++) {
+        const uint8_t signs = k163_comb_column(odd, 22 - i, is_even);
+        k163_comb_select(&entry, signs);
+        k163_point_double(&r);
+        k163_point_add_distinct(&r, &entry);
+    }
+    for (unsigned i = 0; i < 6; i++) {
+        const uint8_t signs = k163_comb_column(odd, 5 - i, is_even);
+        k163_comb_select(&entry, signs);
+        k163_point_double(&r);
+        k163_point_add_complete(&r, &entry);
+    }
+    k163_point_to_xy(x, y, &r);
+}
+
+/*
+ * k163_public_key_work(out, k):  out = k * G
+ * Refuses a k outside 1 .. n - 1.
+ * Field operations: 1I + 273M + 261S + 347A.
+ */
+static int k163_public_key_work(uint8_t out[K163_POINT_BYTES], const uint8_t k[K163_SCALAR_BYTES])
 {
     k163_fe x, y;
 
@@ -410,8 +714,1792 @@ int k163_public_key(uint8_t out[K163_POINT_BYTES], const uint8_t k[K163_SCALAR_B
         memset(out, 0, K163_POINT_BYTES);
         return status;
     }
-    k163_load_gx(&x);
-    k163_load_gy(&y);
-    k163_scalar_multiply(out, k, &x, &y);
+    k163_base_multiply(&x, &y, k);
+    out[0] = 0x04;
+    k163_fe_to_bytes(out + 1, &x);
+    k163_fe_to_bytes(out + 1 + K163_FE_BYTES, &y);
+    return 0;
+}
+
+/*
+ * k163_public_key(out, k):  out = k * G
+ * Refuses a k outside 1 .. n - 1.
+ * Field operations: 1I + 273M + 261S + 347A.
+ */
+int k163_public_key(uint8_t out[K163_POINT_BYTES], const uint8_t k[K163_SCALAR_BYTES])
+{
+    int (*volatile public_key_work)(uint8_t *, const uint8_t *) = k163_public_key_work;
+    void (*volatile wipe_stack)(void) = k163_wipe_stack;
+
+    const int status = public_key_work(out, k);
+    wipe_stack();
+    return status;
+}
+
+/*
+ * k163_point_compress(out, point):  out = the point, compressed
+ * Refuses a point that does not have order n.
+ * Field operations: 1I + 3M + 1S + 4A.
+ */
+int k163_point_compress(uint8_t out[K163_COMPRESSED_BYTES], const uint8_t point[K163_POINT_BYTES])
+{
+    k163_fe x, y;
+
+    const int status = k163_point_read(&x, &y, point);
+    if (status != 0) {
+        memset(out, 0, K163_COMPRESSED_BYTES);
+        return status;
+    }
+    k163_fe_to_bytes(out + 1, &x);
+
+    /* the bit is the lowest of y / x */
+    k163_fe_inv(&x, &x);
+    k163_fe_mul(&y, &y, &x);
+    const uint8_t bit = (uint8_t)(y.w[0] & 1u);
+    out[0] = (uint8_t)(0x02u | bit);
+    return 0;
+}
+
+/*
+ * k163_fe_solve(r, c):  r = a root of z^2 + z = c, for c of trace 0; r must not be c
+ * The half-trace: the sum of c^(4^i), for i up to (m - 1) / 2.
+ * Field operations: 162S + 81A.
+ */
+static void k163_fe_solve(k163_fe *r, const k163_fe *c)
+{
+    *r = *c;
+    for (unsigned i = 0; i < 81; i++) {
+        k163_fe_sqr_times(r, r, 2);
+        k163_fe_add(r, r, c);
+    }
+}
+
+/*
+ * k163_point_lift(y, x, bit):
+ * y = that of the point with this x and compression bit, if there is one; y is not x
+ * x must not be 0.
+ * Field operations: 1I + 4M + 164S + 85A.
+ */
+static void k163_point_lift(k163_fe *y, const k163_fe *x, uint8_t bit)
+{
+    k163_fe c;
+
+    /* z = y / x has z^2 + z = (x^3 + ax^2 + b) / x^2 */
+    k163_load_zero(y);
+    k163_curve_residual(&c, x, y);
+    k163_fe_inv(y, x);
+    k163_fe_sqr(y, y);
+    k163_fe_mul(&c, &c, y);
+    k163_fe_solve(y, &c);
+
+    /* the two roots differ in their lowest bit alone */
+    y->w[0] ^= (y->w[0] ^ bit) & 1u;
+    k163_fe_mul(y, y, x);
+}
+
+/*
+ * k163_point_decompress(out, compressed):
+ * out = the point that these bytes are the compressed form of
+ * Refuses bytes that stand for no point of order n.
+ * Field operations: 1I + 6M + 165S + 89A.
+ */
+int k163_point_decompress(uint8_t out[K163_POINT_BYTES],
+                          const uint8_t compressed[K163_COMPRESSED_BYTES])
+{
+    k163_fe x, y;
+
+    const int bad_x = k163_fe_from_bytes(&x, compressed + 1);
+    if ((compressed[0] >> 1) != 1 || bad_x != 0) {
+        memset(out, 0, K163_POINT_BYTES);
+        return K163_ERROR_ENCODING;
+    }
+    const uint8_t has_order_2 = k163_fe_is_zero(&x);
+    if (has_order_2 != 0) {
+        memset(out, 0, K163_POINT_BYTES);
+        return K163_ERROR_NOT_IN_SUBGROUP;
+    }
+    k163_point_lift(&y, &x, (uint8_t)(compressed[0] & 1u));
+    out[0] = 0x04;
+    k163_fe_to_bytes(out + 1, &x);
+    k163_fe_to_bytes(out + 1 + K163_FE_BYTES, &y);
+
+    /* if no point has this x, then no y passes */
+    const int status = k163_point_read(&x, &y, out);
+    if (status != 0) {
+        memset(out, 0, K163_POINT_BYTES);
+        return status;
+    }
+    return 0;
+}
+
+/*
+ * k163_ecdh_work(secret, k, peer):  secret = the x of k * peer
+ * Refuses a k outside 1 .. n - 1, and a peer that is not a point of order n.
+ * Field operations: 1I + 827M + 654S + 500A.
+ */
+static int k163_ecdh_work(uint8_t secret[K163_FE_BYTES], const uint8_t k[K163_SCALAR_BYTES],
+                          const uint8_t peer[K163_POINT_BYTES])
+{
+    uint8_t product[K163_POINT_BYTES];
+
+    /* on an error the product is zeroed */
+    const int status = k163_point_mul_work(product, k, peer);
+    memcpy(secret, product + 1, K163_FE_BYTES);
+    return status;
+}
+
+/*
+ * k163_ecdh(secret, k, peer):  secret = the x of k * peer
+ * Refuses a k outside 1 .. n - 1, and a peer that is not a point of order n.
+ * Field operations: 1I + 827M + 654S + 500A.
+ */
+int k163_ecdh(uint8_t secret[K163_FE_BYTES], const uint8_t k[K163_SCALAR_BYTES],
+              const uint8_t peer[K163_POINT_BYTES])
+{
+    int (*volatile ecdh_work)(uint8_t *, const uint8_t *, const uint8_t *) = k163_ecdh_work;
+    void (*volatile wipe_stack)(void) = k163_wipe_stack;
+
+    const int status = ecdh_work(secret, k, peer);
+    wipe_stack();
+    return status;
+}
+
+/* k163_sc_unpack(r, in, count):  r's words = these big-endian bytes, which fit them */
+static void k163_sc_unpack(k163_sc *r, const uint8_t *in, unsigned count)
+{
+    memset(r, 0, sizeof *r);
+    for (unsigned i = 0; i < count; i++) {
+        r->w[i] = in[count - 1 - i];
+    }
+}
+
+/* k163_sc_pack(out, a):  out = a's words, as big-endian bytes */
+static void k163_sc_pack(uint8_t out[K163_SCALAR_BYTES], const k163_sc *a)
+{
+    for (unsigned i = 0; i < 21; i++) {
+        out[20 - i] = a->w[i];
+    }
+}
+
+/* k163_scalar_times_cofactor(out, k):  out = h k mod n, for the cofactor h, and k below n */
+static void k163_scalar_times_cofactor(uint8_t out[K163_SCALAR_BYTES],
+                                       const uint8_t k[K163_SCALAR_BYTES])
+{
+    k163_sc t;
+
+    k163_sc_unpack(&t, k, K163_SCALAR_BYTES);
+    for (unsigned i = 0; i < 1; i++) {
+        k163_sc_add(&t, &t, &t);
+    }
+    k163_sc_pack(out, &t);
+}
+
+/*
+ * k163_ecdh_cofactor_work(secret, k, peer):
+ * secret = the x of h * k * peer, with the cofactor h = 2
+ * Refuses a k outside 1 .. n - 1, and a peer that is not a point of order n.
+ * Field operations: 1I + 827M + 654S + 500A.
+ */
+static int k163_ecdh_cofactor_work(uint8_t secret[K163_FE_BYTES],
+                                   const uint8_t k[K163_SCALAR_BYTES],
+                                   const uint8_t peer[K163_POINT_BYTES])
+{
+    uint8_t hk[K163_SCALAR_BYTES];
+
+    const int status = k163_scalar_check(k);
+    if (status != 0) {
+        memset(secret, 0, K163_FE_BYTES);
+        return status;
+    }
+    k163_scalar_times_cofactor(hk, k);
+    const int outcome = k163_ecdh_work(secret, hk, peer);
+    return outcome;
+}
+
+/*
+ * k163_ecdh_cofactor(secret, k, peer):
+ * secret = the x of h * k * peer, with the cofactor h = 2
+ * Refuses a k outside 1 .. n - 1, and a peer that is not a point of order n.
+ * Field operations: 1I + 827M + 654S + 500A.
+ */
+int k163_ecdh_cofactor(uint8_t secret[K163_FE_BYTES], const uint8_t k[K163_SCALAR_BYTES],
+                       const uint8_t peer[K163_POINT_BYTES])
+{
+    int (*volatile ecdh_cofactor_work)(uint8_t *, const uint8_t *, const uint8_t *) =
+        k163_ecdh_cofactor_work;
+    void (*volatile wipe_stack)(void) = k163_wipe_stack;
+
+    const int status = ecdh_cofactor_work(secret, k, peer);
+    wipe_stack();
+    return status;
+}
+
+/* k163_sc_load_r2(r):  r = R^2 mod n */
+static void k163_sc_load_r2(k163_sc *r)
+{
+    r->w[0] = 0x10u;
+    r->w[1] = 0xc1u;
+    r->w[2] = 0x68u;
+    r->w[3] = 0xb5u;
+    r->w[4] = 0x10u;
+    r->w[5] = 0x5fu;
+    r->w[6] = 0xd4u;
+    r->w[7] = 0xd3u;
+    r->w[8] = 0xb0u;
+    r->w[9] = 0x87u;
+    r->w[10] = 0xd2u;
+    r->w[11] = 0x20u;
+    r->w[12] = 0x9eu;
+    r->w[13] = 0x71u;
+    r->w[14] = 0xb9u;
+    r->w[15] = 0xc8u;
+    r->w[16] = 0x77u;
+    r->w[17] = 0x38u;
+    r->w[18] = 0xd1u;
+    r->w[19] = 0x39u;
+    r->w[20] = 0x02u;
+}
+
+/* k163_sc_from_bytes(r, in, count):  r = up to 21 big-endian bytes, mod n */
+static void k163_sc_from_bytes(k163_sc *r, const uint8_t *in, unsigned count)
+{
+    k163_sc t;
+
+    k163_sc_unpack(&t, in, count);
+    k163_sc_load_r2(r);
+    k163_sc_mul(r, r, &t);
+}
+
+/* k163_sc_read(r, in):  r = in mod n */
+static void k163_sc_read(k163_sc *r, const uint8_t in[K163_SCALAR_BYTES])
+{
+    k163_sc_from_bytes(r, in, K163_SCALAR_BYTES);
+}
+
+/*
+ * k163_sc_from_digest(r, digest, len):  r = the digest, cut to its leftmost 163 bits, mod n
+ * Only the length steers a branch.
+ */
+static void k163_sc_from_digest(k163_sc *r, const uint8_t *digest, size_t len)
+{
+    uint8_t leftmost[K163_SCALAR_BYTES];
+
+    if (len >= K163_SCALAR_BYTES) {
+        leftmost[0] = (uint8_t)(digest[0] >> 5);
+        for (unsigned i = 1; i < 21; i++) {
+            leftmost[i] = (uint8_t)((((unsigned)digest[i - 1] << 8) | digest[i]) >> 5);
+        }
+        k163_sc_read(r, leftmost);
+    } else {
+        k163_sc_from_bytes(r, digest, (unsigned)len);
+    }
+}
+
+/* k163_sc_write(out, a):  out = a, as big-endian bytes */
+static void k163_sc_write(uint8_t out[K163_SCALAR_BYTES], const k163_sc *a)
+{
+    k163_sc t;
+
+    /* a product with the number 1 takes R off */
+    memset(&t, 0, sizeof t);
+    t.w[0] = 1;
+    k163_sc_mul(&t, a, &t);
+    k163_sc_pack(out, &t);
+}
+
+/* k163_sha256_rotate_left(x, n):  x rotated left by n bits */
+static uint32_t k163_sha256_rotate_left(uint32_t x, uint8_t n)
+{
+    while (n != 0) {
+        x = (x >> 31) | (x << 1);
+        n -= 1;
+    }
+    return x;
+}
+
+/* k163_sha256_rotate_right(x, n):  x rotated right by n bits */
+static uint32_t k163_sha256_rotate_right(uint32_t x, uint8_t n)
+{
+    while (n != 0) {
+        x = (x >> 1) | (x << 31);
+        n -= 1;
+    }
+    return x;
+}
+
+/* k163_sha256_small_sigma0(x):  the small sigma0 of FIPS 180-4, section 4.1.2 */
+static uint32_t k163_sha256_small_sigma0(uint32_t x)
+{
+    const uint32_t by_7 = k163_sha256_rotate_left((x >> 8) | (x << 24), 1);
+    const uint32_t by_18 = k163_sha256_rotate_right((x >> 16) | (x << 16), 2);
+    return by_7 ^ by_18 ^ (x >> 3);
+}
+
+/* k163_sha256_small_sigma1(x):  the small sigma1 of FIPS 180-4, section 4.1.2 */
+static uint32_t k163_sha256_small_sigma1(uint32_t x)
+{
+    const uint32_t by_17 = k163_sha256_rotate_right((x >> 16) | (x << 16), 1);
+    const uint32_t by_19 = k163_sha256_rotate_right((x >> 16) | (x << 16), 3);
+    return by_17 ^ by_19 ^ (x >> 10);
+}
+
+/* k163_sha256_expand(w, t):  word t of the schedule takes the place of word t - 16 */
+static void k163_sha256_expand(uint32_t w[16], uint8_t t)
+{
+    const uint32_t early = k163_sha256_small_sigma0(w[(t + 1) & 15]);
+    const uint32_t late = k163_sha256_small_sigma1(w[(t + 14) & 15]);
+    w[t & 15] += early + late + w[(t + 9) & 15];
+}
+
+/* k163_sha256_constant(t):  the constant of round t */
+static uint32_t k163_sha256_constant(uint8_t t)
+{
+    uint32_t k = 0;
+    for (unsigned i = 0; i < 4; i++) {
+        const uint8_t byte = k163_sha256_table_byte((uint8_t)(4 * t + i));
+        k = (k << 8) | byte;
+    }
+    return k;
+}
+
+/* k163_sha256_big_sigma1(x):  the big sigma1 of FIPS 180-4, section 4.1.2 */
+static uint32_t k163_sha256_big_sigma1(uint32_t x)
+{
+    const uint32_t by_6 = k163_sha256_rotate_left((x >> 8) | (x << 24), 2);
+    const uint32_t by_11 = k163_sha256_rotate_right((x >> 8) | (x << 24), 3);
+    const uint32_t by_25 = k163_sha256_rotate_right((x >> 24) | (x << 8), 1);
+    return by_6 ^ by_11 ^ by_25;
+}
+
+/* k163_sha256_big_sigma0(x):  the big sigma0 of FIPS 180-4, section 4.1.2 */
+static uint32_t k163_sha256_big_sigma0(uint32_t x)
+{
+    const uint32_t by_2 = k163_sha256_rotate_right(x, 2);
+    const uint32_t by_13 = k163_sha256_rotate_left((x >> 16) | (x << 16), 3);
+    const uint32_t by_22 = k163_sha256_rotate_left((x >> 24) | (x << 8), 2);
+    return by_2 ^ by_13 ^ by_22;
+}
+
+/*
+ * k163_sha256_round(v, x):
+ * one round on v = (a, ..., h), where x is its constant plus its word of the schedule
+ */
+static void k163_sha256_round(uint32_t v[8], uint32_t x)
+{
+    const uint32_t sigma_e = k163_sha256_big_sigma1(v[4]);
+    const uint32_t choice = v[6] ^ (v[4] & (v[5] ^ v[6]));
+    const uint32_t t1 = v[7] + sigma_e + choice + x;
+    v[7] = v[6];
+    v[6] = v[5];
+    v[5] = v[4];
+    v[4] = v[3] + t1;
+    v[3] = v[2];
+    v[2] = v[1];
+    v[1] = v[0];
+
+    /* a, b and c have moved up by one */
+    const uint32_t sigma_a = k163_sha256_big_sigma0(v[1]);
+    const uint32_t majority = (v[1] & v[2]) | (v[3] & (v[1] | v[2]));
+    v[0] = t1 + sigma_a + majority;
+}
+
+/* k163_sha256_compress(state, w):  takes the block w into the state, and overwrites w */
+static void k163_sha256_compress(uint32_t state[8], uint32_t w[16])
+{
+    uint32_t v[8];
+
+    for (unsigned i = 0; i < 8; i++) {
+        v[i] = state[i];
+    }
+    for (unsigned t = 0; t < 64; t++) {
+        if (t >= 16) {
+            k163_sha256_expand(w, (uint8_t)t);
+        }
+        const uint32_t k = k163_sha256_constant((uint8_t)t);
+        k163_sha256_round(v, k + w[t & 15]);
+    }
+    for (unsigned i = 0; i < 8; i++) {
+        state[i] += v[i];
+    }
+}
+
+/*
+ * k163_sha256(digest, data, len):  digest = the SHA-256 of these len bytes
+ * FIPS 180-4. Its time depends on len alone.
+ */
+static void k163_sha256(uint8_t digest[32], const uint8_t *data, size_t len)
+{
+    uint32_t state[8], w[16];
+    void (*volatile sha256_compress)(uint32_t *, uint32_t *) = k163_sha256_compress;
+
+    state[0] = 0x6a09e667u;
+    state[1] = 0xbb67ae85u;
+    state[2] = 0x3c6ef372u;
+    state[3] = 0xa54ff53au;
+    state[4] = 0x510e527fu;
+    state[5] = 0x9b05688cu;
+    state[6] = 0x1f83d9abu;
+    state[7] = 0x5be0cd19u;
+
+    /* the padding takes at least 9 bytes */
+    size_t blocks = (len >> 6) + (((len & 63u) + 9u + 63u) >> 6);
+    size_t at = 0;
+    uint8_t padding = 0x80;
+    while (blocks != 0) {
+        for (unsigned i = 0; i < 16; i++) {
+            uint32_t word = 0;
+            for (unsigned j = 0; j < 4; j++) {
+                word <<= 8;
+                if (at < len) {
+                    word |= data[at];
+                    at += 1;
+                } else {
+                    word |= padding;
+                    padding = 0;
+                }
+            }
+            w[i] = word;
+        }
+        blocks -= 1;
+        if (blocks == 0) {
+            /* the length in bits; two shifts, since a size_t may have only 16 bits */
+            w[14] = (uint32_t)(len >> 15 >> 14);
+            w[15] = (uint32_t)len << 3;
+        }
+        sha256_compress(state, w);
+    }
+    for (unsigned i = 0; i < 32; i++) {
+        digest[i] = (uint8_t)(state[i >> 2] >> 24);
+        state[i >> 2] <<= 8;
+    }
+}
+
+/*
+ * k163_nonces_hmac(out, g, buffer, suffix):  out = HMAC(K, V || suffix); out may be K or V
+ * The buffer has 96 bytes to work in, and then the suffix.
+ */
+static void k163_nonces_hmac(uint8_t out[32], const k163_nonces *g, uint8_t *buffer, size_t suffix)
+{
+    for (unsigned i = 0; i < 32; i++) {
+        buffer[i] = (uint8_t)(g->key[i] ^ 0x36);
+        buffer[32 + i] = 0x36;
+        buffer[64 + i] = g->value[i];
+    }
+    k163_sha256(out, buffer, 96 + suffix);
+
+    /* the inner pad becomes the outer one */
+    for (unsigned i = 0; i < 64; i++) {
+        buffer[i] ^= 0x36 ^ 0x5c;
+    }
+    memcpy(buffer + 64, out, 32);
+    k163_sha256(out, buffer, 96);
+}
+
+/* k163_nonces_update(g, buffer, suffix):  K = HMAC(K, V || suffix), and then V = HMAC(K, V) */
+static void k163_nonces_update(k163_nonces *g, uint8_t *buffer, size_t suffix)
+{
+    k163_nonces_hmac(g->key, g, buffer, suffix);
+    k163_nonces_hmac(g->value, g, buffer, 0);
+}
+
+/*
+ * k163_nonces_start(g, k, h):  seeds g with the key k, and with h, the digest modulo n
+ * RFC 6979, section 3.2, steps b to g.
+ */
+static void k163_nonces_start(k163_nonces *g, const uint8_t k[K163_SCALAR_BYTES],
+                              const uint8_t h[K163_SCALAR_BYTES])
+{
+    uint8_t buffer[139];
+
+    for (unsigned i = 0; i < 32; i++) {
+        g->key[i] = 0;
+        g->value[i] = 1;
+    }
+    g->is_used = 0;
+
+    /* the suffix is 00 || k || h, and then 01 || k || h */
+    memcpy(buffer + 97, k, K163_SCALAR_BYTES);
+    memcpy(buffer + 97 + K163_SCALAR_BYTES, h, K163_SCALAR_BYTES);
+    for (unsigned i = 0; i < 2; i++) {
+        buffer[96] = (uint8_t)i;
+        k163_nonces_update(g, buffer, 1 + 2 * K163_SCALAR_BYTES);
+    }
+}
+
+/*
+ * k163_ecdsa_seed(source, k, digest, len):
+ * starts the nonces, from k and from the digest modulo n
+ */
+static void k163_ecdsa_seed(k163_nonces *source, const uint8_t k[K163_SCALAR_BYTES],
+                            const uint8_t *digest, size_t len)
+{
+    k163_sc e;
+    uint8_t h[K163_SCALAR_BYTES];
+
+    k163_sc_from_digest(&e, digest, len);
+    k163_sc_write(h, &e);
+    k163_nonces_start(source, k, h);
+}
+
+/*
+ * k163_nonces_next(nonce, g):  nonce = the next candidate, which may be outside 1 .. n - 1
+ * RFC 6979, section 3.2, step h.
+ */
+static void k163_nonces_next(uint8_t nonce[K163_SCALAR_BYTES], k163_nonces *g)
+{
+    uint8_t buffer[97];
+
+    if (g->is_used != 0) {
+        buffer[96] = 0;
+        k163_nonces_update(g, buffer, 1);
+    }
+    g->is_used = 1;
+    k163_nonces_hmac(g->value, g, buffer, 0);
+    memcpy(nonce, g->value, 21);
+
+    /* the leftmost 163 bits */
+    uint8_t carry = 0;
+    for (unsigned i = 0; i < 21; i++) {
+        const uint8_t byte = nonce[i];
+        nonce[i] = (uint8_t)(carry | (byte >> 5));
+        carry = (uint8_t)(byte << 3);
+    }
+}
+
+/* k163_sc_from_element(r, x):  r = x as an integer, mod n */
+static void k163_sc_from_element(k163_sc *r, const k163_fe *x)
+{
+    uint8_t bytes[K163_FE_BYTES];
+
+    k163_fe_to_bytes(bytes, x);
+    k163_sc_from_bytes(r, bytes, 21);
+}
+
+/*
+ * k163_sc_inv(r, a):  r = 1 / a mod n, and 0 for 0
+ * a^(n - 2), in 184 products that n alone decides. r may alias a.
+ */
+static void k163_sc_inv(k163_sc *r, const k163_sc *a)
+{
+    k163_sc odd[4];
+
+    /* odd[i] = a^(2i + 1) */
+    odd[0] = *a;
+    k163_sc_mul(r, &odd[0], &odd[0]);
+    for (unsigned i = 1; i < 4; i++) {
+        k163_sc_mul(&odd[i], &odd[i - 1], r);
+    }
+    *r = odd[0];
+    for (unsigned i = 0; i < 20; i++) {
+        const unsigned squarings = k163_sc_inv_chain[i] >> 3;
+        const unsigned choice = k163_sc_inv_chain[i] & 7u;
+        for (unsigned j = 0; j < squarings; j++) {
+            k163_sc_mul(r, r, r);
+        }
+        if (choice != 0) {
+            k163_sc_mul(r, r, &odd[choice - 1]);
+        }
+    }
+}
+
+/* k163_sc_is_zero(a):  1 if a = 0, and otherwise 0 */
+static uint8_t k163_sc_is_zero(const k163_sc *a)
+{
+    uint8_t bits = 0;
+    for (unsigned i = 0; i < 21; i++) {
+        bits |= a->w[i];
+    }
+
+    /* any number but 0, or else its negative, has the top bit set */
+    return (uint8_t)(((uint8_t)(bits | (0u - bits)) >> 7) ^ 1u);
+}
+
+/*
+ * k163_ecdsa_solve(sig, k, digest, len, nonce, x):
+ * sig = r || s with r = x and s = (digest + r k) / nonce, modulo n; 0 if neither is 0
+ */
+static int k163_ecdsa_solve(uint8_t sig[K163_SIGNATURE_BYTES], const uint8_t k[K163_SCALAR_BYTES],
+                            const uint8_t *digest, size_t len,
+                            const uint8_t nonce[K163_SCALAR_BYTES], const k163_fe *x)
+{
+    k163_sc r, s, t;
+
+    k163_sc_from_element(&r, x);
+    k163_sc_read(&s, k);
+    k163_sc_mul(&s, &s, &r);
+    k163_sc_from_digest(&t, digest, len);
+    k163_sc_add(&s, &s, &t);
+    k163_sc_read(&t, nonce);
+    k163_sc_inv(&t, &t);
+    k163_sc_mul(&s, &s, &t);
+    const uint8_t r_is_zero = k163_sc_is_zero(&r);
+    const uint8_t s_is_zero = k163_sc_is_zero(&s);
+    if ((r_is_zero | s_is_zero) != 0) {
+        return K163_ERROR_DEGENERATE;
+    }
+    k163_sc_write(sig, &r);
+    k163_sc_write(sig + K163_SCALAR_BYTES, &s);
+    return 0;
+}
+
+/*
+ * k163_ecdsa_attempt(sig, k, digest, len, nonce):
+ * sig = r || s, for a k in 1 .. n - 1; 0 if this nonce gives a signature
+ * It writes nothing otherwise, so an input that shares sig's buffer serves again.
+ * Field operations: 1I + 273M + 261S + 347A.
+ */
+static int k163_ecdsa_attempt(uint8_t sig[K163_SIGNATURE_BYTES],
+                              const uint8_t k[K163_SCALAR_BYTES], const uint8_t *digest,
+                              size_t len, const uint8_t nonce[K163_SCALAR_BYTES])
+{
+    k163_fe x, y;
+    int (*volatile ecdsa_solve)(uint8_t *, const uint8_t *, const uint8_t *, size_t, const uint8_t *, const k163_fe *) =
+        k163_ecdsa_solve;
+
+    const int status = k163_scalar_check(nonce);
+    if (status != 0) {
+        return status;
+    }
+    k163_base_multiply(&x, &y, nonce);
+    const int outcome = ecdsa_solve(sig, k, digest, len, nonce, &x);
+    return outcome;
+}
+
+/*
+ * k163_ecdsa_sign_work(sig, k, digest, len):
+ * sig = the signature of a digest of any length under k, as in RFC 6979
+ * Refuses a k outside 1 .. n - 1. The nonce comes from HMAC-SHA-256.
+ * Field operations: 1I + 273M + 261S + 347A.
+ */
+static int k163_ecdsa_sign_work(uint8_t sig[K163_SIGNATURE_BYTES],
+                                const uint8_t k[K163_SCALAR_BYTES], const uint8_t *digest,
+                                size_t len)
+{
+    k163_nonces source;
+    uint8_t nonce[K163_SCALAR_BYTES];
+    void (*volatile ecdsa_seed)(k163_nonces *, const uint8_t *, const uint8_t *, size_t) =
+        k163_ecdsa_seed;
+    void (*volatile nonces_next)(uint8_t *, k163_nonces *) = k163_nonces_next;
+
+    const int status = k163_scalar_check(k);
+    if (status != 0) {
+        memset(sig, 0, K163_SIGNATURE_BYTES);
+        return status;
+    }
+    ecdsa_seed(&source, k, digest, len);
+
+    /* the next one is taken while one is out of range, or makes r or s zero */
+    for (unsigned i = 0; i < 256; i++) {
+        nonces_next(nonce, &source);
+        const int failure = k163_ecdsa_attempt(sig, k, digest, len, nonce);
+        if (failure == 0) {
+            return 0;
+        }
+    }
+    memset(sig, 0, K163_SIGNATURE_BYTES);
+    return K163_ERROR_DEGENERATE;
+}
+
+/*
+ * k163_ecdsa_sign(sig, k, digest, len):
+ * sig = the signature of a digest of any length under k, as in RFC 6979
+ * Refuses a k outside 1 .. n - 1. The nonce comes from HMAC-SHA-256.
+ * Field operations: 1I + 273M + 261S + 347A.
+ */
+int k163_ecdsa_sign(uint8_t sig[K163_SIGNATURE_BYTES], const uint8_t k[K163_SCALAR_BYTES],
+                    const uint8_t *digest, size_t len)
+{
+    int (*volatile ecdsa_sign_work)(uint8_t *, const uint8_t *, const uint8_t *, size_t) =
+        k163_ecdsa_sign_work;
+    void (*volatile wipe_stack)(void) = k163_wipe_stack;
+
+    const int status = ecdsa_sign_work(sig, k, digest, len);
+    wipe_stack();
+    return status;
+}
+
+/*
+ * k163_ecdsa_sign_with_nonce_work(sig, k, digest, len, nonce):
+ * sig = the signature of a digest of any length under k
+ * Refuses a k or a nonce outside 1 .. n - 1, and a nonce that makes r or s zero. The nonce
+ * must be uniform, secret and used once: anything else gives k away.
+ * Field operations: 1I + 273M + 261S + 347A.
+ */
+static int k163_ecdsa_sign_with_nonce_work(uint8_t sig[K163_SIGNATURE_BYTES],
+                                           const uint8_t k[K163_SCALAR_BYTES],
+                                           const uint8_t *digest, size_t len,
+                                           const uint8_t nonce[K163_SCALAR_BYTES])
+{
+    int status = k163_scalar_check(k);
+    if (status == 0) {
+        status = k163_ecdsa_attempt(sig, k, digest, len, nonce);
+    }
+    if (status != 0) {
+        memset(sig, 0, K163_SIGNATURE_BYTES);
+        return status;
+    }
+    return 0;
+}
+
+/*
+ * k163_ecdsa_sign_with_nonce(sig, k, digest, len, nonce):
+ * sig = the signature of a digest of any length under k
+ * Refuses a k or a nonce outside 1 .. n - 1, and a nonce that makes r or s zero. The nonce
+ * must be uniform, secret and used once: anything else gives k away.
+ * Field operations: 1I + 273M + 261S + 347A.
+ */
+int k163_ecdsa_sign_with_nonce(uint8_t sig[K163_SIGNATURE_BYTES],
+                               const uint8_t k[K163_SCALAR_BYTES], const uint8_t *digest,
+                               size_t len, const uint8_t nonce[K163_SCALAR_BYTES])
+{
+    int (*volatile ecdsa_sign_with_nonce_work)(uint8_t *, const uint8_t *, const uint8_t *, size_t, const uint8_t *) =
+        k163_ecdsa_sign_with_nonce_work;
+    void (*volatile wipe_stack)(void) = k163_wipe_stack;
+
+    const int status = ecdsa_sign_with_nonce_work(sig, k, digest, len, nonce);
+    wipe_stack();
+    return status;
+}
+
+/* k163_ecdsa_weights(u1, u2, sig, digest, len):  u1 = digest / s and u2 = r / s, modulo n */
+static void k163_ecdsa_weights(uint8_t u1[K163_SCALAR_BYTES], uint8_t u2[K163_SCALAR_BYTES],
+                               const uint8_t sig[K163_SIGNATURE_BYTES], const uint8_t *digest,
+                               size_t len)
+{
+    k163_sc w, t;
+
+    k163_sc_read(&w, sig + K163_SCALAR_BYTES);
+    k163_sc_inv(&w, &w);
+    k163_sc_from_digest(&t, digest, len);
+    k163_sc_mul(&t, &t, &w);
+    k163_sc_write(u1, &t);
+    k163_sc_read(&t, sig);
+    k163_sc_mul(&t, &t, &w);
+    k163_sc_write(u2, &t);
+}
+
+/* k163_affine_from_xy(r, x, y):  r = (x, y) */
+static void k163_affine_from_xy(k163_affine *r, const k163_fe *x, const k163_fe *y)
+{
+    r->x = *x;
+    r->y = *y;
+}
+
+/* k163_bytes_add_multiple(r, size, a, factor):  r += a * factor, modulo 256^size */
+static void k163_bytes_add_multiple(uint8_t *r, unsigned size, const uint8_t *a, uint8_t factor)
+{
+    unsigned sum = 0;
+    for (unsigned i = 0; i < size; i++) {
+        sum = (sum >> 8) + r[i] + (unsigned)a[i] * factor;
+        r[i] = (uint8_t)sum;
+    }
+}
+
+/*
+ * k163_tnaf_reduce_part(r0, r1, k, reciprocal, step0, step1):
+ * r += q step, where q is k * reciprocal / 256^22, rounded
+ * The remainder is short, so only its low 11 bytes are computed.
+ */
+static void k163_tnaf_reduce_part(uint8_t *r0, uint8_t *r1, const uint8_t k[K163_SCALAR_BYTES],
+                                  const uint8_t *reciprocal, const uint8_t *step0,
+                                  const uint8_t *step1)
+{
+    uint8_t product[34];
+
+    memset(product, 0, sizeof product);
+    product[21] = 0x80;
+    for (unsigned i = 0; i < 21; i++) {
+        k163_bytes_add_multiple(product + i, 14, reciprocal, k[20 - i]);
+    }
+    for (unsigned i = 0; i < 11; i++) {
+        k163_bytes_add_multiple(r0 + i, 11 - i, step0, product[22 + i]);
+        k163_bytes_add_multiple(r1 + i, 11 - i, step1, product[22 + i]);
+    }
+}
+
+/*
+ * k163_tnaf_reduce(r0, r1, k):  r0 + r1 tau = k modulo delta = (tau^m - 1) / (tau - 1)
+ * delta takes every point of order n to infinity. Each part has about m / 2 bits.
+ */
+static void k163_tnaf_reduce(uint8_t *r0, uint8_t *r1, const uint8_t k[K163_SCALAR_BYTES])
+{
+    memset(r0, 0, 11);
+    memset(r1, 0, 11);
+    for (unsigned i = 0; i < 11; i++) {
+        r0[i] = k[20 - i];
+    }
+    k163_tnaf_reduce_part(r0, r1, k, k163_tnaf_reciprocal0, k163_tnaf_step00, k163_tnaf_step01);
+    k163_tnaf_reduce_part(r0, r1, k, k163_tnaf_reciprocal1, k163_tnaf_step10, k163_tnaf_step11);
+}
+
+/* k163_bytes_add(r, size, term):  r += term, both in two's complement */
+static void k163_bytes_add(uint8_t *r, unsigned size, uint8_t term)
+{
+    const uint8_t extension = (uint8_t)(0u - (term >> 7));
+    unsigned sum = 0;
+    for (unsigned i = 0; i < size; i++) {
+        sum = (sum >> 8) + r[i] + term;
+        r[i] = (uint8_t)sum;
+        term = extension;
+    }
+}
+
+/*
+ * k163_tnaf_divide(r0, r1, size):  divides r0 + r1 tau by tau, for an even r0
+ * (r0, r1) = (r1 + r0 / 2, -r0 / 2). r0 has a spare byte, for its sign.
+ */
+static void k163_tnaf_divide(uint8_t *r0, uint8_t *r1, unsigned size)
+{
+    r0[size] = (uint8_t)(r0[size - 1] >> 7);
+
+    /* a negation is the complement, with a carry into its lowest byte */
+    unsigned sum = 0;
+    unsigned negated = 0x100;
+    for (unsigned i = 0; i < size; i++) {
+        const uint8_t half = (uint8_t)((r0[i] >> 1) | ((r0[i + 1] & 1u) << 7));
+        sum = (sum >> 8) + r1[i] + half;
+        negated = (negated >> 8) + (half ^ 0xffu);
+        r0[i] = (uint8_t)sum;
+        r1[i] = (uint8_t)negated;
+    }
+}
+
+/* k163_joint_recode(digits, k):  digits = k modulo delta in powers of tau, lowest first */
+static void k163_joint_recode(int8_t digits[169], const uint8_t k[K163_SCALAR_BYTES])
+{
+    uint8_t r0[12], r1[11];
+
+    k163_tnaf_reduce(r0, r1, k);
+    for (unsigned i = 0; i < 169; i++) {
+        /* r loses half a bit with each digit */
+        const unsigned size = (184 - i) / 16;
+        if ((r0[0] & 1) != 0) {
+            /* modulo tau^4, tau is 6 */
+            const unsigned residue = (r0[0] + 6u * r1[0]) & 15u;
+            digits[i] = (int8_t)((int)(residue ^ 8u) - 8);
+            k163_bytes_add(r0, size, k163_tnaf_minus0[residue / 2]);
+            k163_bytes_add(r1, size, k163_tnaf_minus1[residue / 2]);
+        } else {
+            digits[i] = 0;
+        }
+        k163_tnaf_divide(r0, r1, size);
+    }
+}
+
+/* k163_point_from_affine(r, p):  r = p */
+static void k163_point_from_affine(k163_point *r, const k163_affine *p)
+{
+    if (k163_fe_is_zero(&p->x)) {
+        k163_load_zero(&r->z);
+    } else {
+        k163_load_one(&r->z);
+    }
+    r->x = p->x;
+    r->y = p->y;
+}
+
+/*
+ * k163_point_frobenius(p):  p = tau p, which squares each coordinate
+ * Field operations: 3S.
+ */
+static void k163_point_frobenius(k163_point *p)
+{
+    k163_fe_sqr(&p->x, &p->x);
+    k163_fe_sqr(&p->y, &p->y);
+    k163_fe_sqr(&p->z, &p->z);
+}
+
+/*
+ * k163_point_add_mixed(p, q):  p = p + q
+ * Right for equal, opposite and infinite points too.
+ * Field operations: 8M + 5S + 9A.
+ */
+static void k163_point_add_mixed(k163_point *p, const k163_affine *q)
+{
+    k163_fe t1, t2;
+
+    if (k163_fe_is_zero(&q->x)) {
+        return;
+    }
+    if (k163_fe_is_zero(&p->z)) {
+        k163_point_from_affine(p, q);
+        return;
+    }
+    k163_fe_mul(&t1, &q->x, &p->z);
+    k163_fe_add(&p->x, &p->x, &t1);
+    k163_fe_sqr(&t1, &p->z);
+    k163_fe_mul(&t1, &q->y, &t1);
+    k163_fe_add(&p->y, &p->y, &t1);
+    if (k163_fe_is_zero(&p->x)) {
+        if (k163_fe_is_zero(&p->y)) {
+            /* p was q */
+            k163_point_from_affine(p, q);
+            k163_point_double(p);
+        } else {
+            /* p was -q */
+            k163_load_zero(&p->z);
+        }
+        return;
+    }
+    k163_fe_mul(&p->z, &p->x, &p->z);
+    k163_fe_sqr(&p->x, &p->x);
+    k163_fe_add3(&p->x, &p->x, &p->y, &p->z);
+    k163_fe_mul(&p->x, &p->z, &p->x);
+    k163_fe_sqr(&t1, &p->y);
+    k163_fe_add(&p->x, &p->x, &t1);
+    k163_fe_mul(&p->y, &p->y, &p->z);
+    k163_fe_sqr(&p->z, &p->z);
+    k163_fe_add(&p->y, &p->y, &p->z);
+    k163_fe_mul(&t1, &q->x, &p->z);
+    k163_fe_add(&t1, &t1, &p->x);
+    k163_fe_mul(&p->y, &p->y, &t1);
+    k163_fe_add(&t1, &q->x, &q->y);
+    k163_fe_sqr(&t2, &p->z);
+    k163_fe_mul(&t1, &t1, &t2);
+    k163_fe_add(&p->y, &p->y, &t1);
+}
+
+/*
+ * k163_joint_add_digit(r, table, digit):  r = r + the point of this odd digit
+ * Field operations: about 8M + 5S + 10A.
+ */
+static void k163_joint_add_digit(k163_point *r, const k163_affine *table, int digit)
+{
+    k163_affine opposite;
+
+    if (digit > 0) {
+        k163_point_add_mixed(r, &table[digit / 2]);
+    } else {
+        opposite = table[-digit / 2];
+        k163_affine_negate(&opposite);
+        k163_point_add_mixed(r, &opposite);
+    }
+}
+
+/*
+ * k163_point_to_affine(r, p):  r = p
+ * The inverse of 0 is 0, so infinity needs no case of its own.
+ * Field operations: 1I + 2M + 1S.
+ */
+static void k163_point_to_affine(k163_affine *r, const k163_point *p)
+{
+    k163_fe_inv(&r->y, &p->z);
+    k163_fe_mul(&r->x, &p->x, &r->y);
+    k163_fe_sqr(&r->y, &r->y);
+    k163_fe_mul(&r->y, &p->y, &r->y);
+}
+
+/*
+ * k163_joint_table_fill(table, work, p):  table[i] = p times the digit 2i + 1, for i below 4
+ * Clobbers work.
+ * Field operations: about 3I + 30M + 27S + 28A.
+ */
+static void k163_joint_table_fill(k163_affine *table, k163_point *work, const k163_affine *p)
+{
+    table[0] = *p;
+
+    /* the digit 7 is 1 + tau */
+    k163_point_from_affine(work, &table[0]);
+    k163_point_frobenius(work);
+    k163_joint_add_digit(work, table, 1);
+    k163_point_to_affine(&table[3], work);
+
+    /* the digit 5 is -1 + tau */
+    k163_point_from_affine(work, &table[0]);
+    k163_point_frobenius(work);
+    k163_joint_add_digit(work, table, -1);
+    k163_point_to_affine(&table[2], work);
+
+    /* the digit 3 is -3 + tau */
+    k163_point_from_affine(work, &table[3]);
+    k163_point_frobenius(work);
+    k163_joint_add_digit(work, table, -7);
+    k163_point_to_affine(&table[1], work);
+}
+
+/*
+ * k163_joint_point_multiply(r, k, p):  r = k p, for a point of order n and k in 1 .. n - 1
+ * The tau-adic non-adjacent form of width 4: the Frobenius map replaces doubling.
+ * Field operations: about 3I + 281M + 667S + 327A.
+ */
+static void k163_joint_point_multiply(k163_point *r, const uint8_t k[K163_SCALAR_BYTES],
+                                      const k163_affine *p)
+{
+    int8_t digits[169];
+    k163_affine table[4];
+
+    k163_joint_recode(digits, k);
+    k163_joint_table_fill(table, r, p);
+    memset(r, 0, sizeof *r);
+    uint8_t started = 0;
+    for (unsigned i = 0; i < 169; i++) {
+        const int digit = digits[168 - i];
+        if (started != 0) {
+            k163_point_frobenius(r);
+        }
+        if (digit != 0) {
+            k163_joint_add_digit(r, table, digit);
+            started = 1;
+        }
+    }
+}
+
+/*
+ * k163_tnaf_multiply(x, y, k):  (x, y) = k (x, y), for a point of order n and k in 1 .. n - 1
+ * Field operations: about 4I + 283M + 668S + 327A.
+ */
+static void k163_tnaf_multiply(k163_fe *x, k163_fe *y, const uint8_t k[K163_SCALAR_BYTES])
+{
+    k163_affine point;
+    k163_point product;
+
+    k163_affine_from_xy(&point, x, y);
+    k163_joint_point_multiply(&product, k, &point);
+    k163_point_to_xy(x, y, &product);
+}
+
+/*
+ * k163_affine_sum(x, y, qx, qy, subtract):
+ * (x, y) += (qx, qy), or -= if subtract is 1; 1 if that is infinite, and otherwise 0
+ * For finite points of odd order, equal and opposite ones too. No branch tells them apart. An
+ * infinite result leaves nothing of use in x and y.
+ * Field operations: 1I + 2M + 2S + 11A.
+ */
+static uint8_t k163_affine_sum(k163_fe *x, k163_fe *y, const k163_fe *qx, const k163_fe *qy,
+                               uint8_t subtract)
+{
+    k163_fe rise, run, top, bottom;
+
+    k163_fe_add(&run, qx, qy);
+    rise = *qy;
+    k163_fe_cmov(&rise, &run, subtract);
+
+    /* the slope of the chord is rise / run */
+    k163_fe_add(&rise, &rise, y);
+    k163_fe_add(&run, qx, x);
+    const volatile uint8_t same_x = k163_fe_is_zero(&run);
+    const volatile uint8_t same_y = k163_fe_is_zero(&rise);
+
+    /* that of the tangent is top / bottom */
+    k163_fe_sqr(&top, x);
+    k163_fe_add(&top, &top, y);
+    bottom = *x;
+    k163_fe_cmov(&rise, &top, same_x);
+    k163_fe_cmov(&run, &bottom, same_x);
+    k163_fe_inv(&run, &run);
+    k163_fe_mul(&rise, &rise, &run);
+    k163_fe_sqr(&run, &rise);
+    k163_fe_add(&run, &run, &rise);
+    k163_fe_add(&run, &run, x);
+    k163_fe_add(&run, &run, qx);
+    k163_load_one(&top);
+    k163_fe_add(&run, &run, &top);
+    k163_fe_add(x, x, &run);
+    k163_fe_mul(x, &rise, x);
+    k163_fe_add(x, x, &run);
+    k163_fe_add(y, x, y);
+    *x = run;
+    return (uint8_t)(same_x & (same_y ^ 1u));
+}
+
+/*
+ * k163_joint_multiply(x, u1, u2, qx, qy):
+ * x = the x of u1 G + u2 (qx, qy); 1 if that is infinite, and otherwise 0
+ * Two multiplications and a sum. For a public point of order n, u1 in 0 .. n - 1 and u2 in 1
+ * .. n - 1.
+ * Field operations: about 6I + 558M + 931S + 685A.
+ */
+static uint8_t k163_joint_multiply(k163_fe *x, const uint8_t u1[K163_SCALAR_BYTES],
+                                   const uint8_t u2[K163_SCALAR_BYTES], const k163_fe *qx,
+                                   const k163_fe *qy)
+{
+    k163_fe y, gx, gy;
+
+    *x = *qx;
+    y = *qy;
+    k163_tnaf_multiply(x, &y, u2);
+    unsigned bits = 0;
+    for (unsigned i = 0; i < 21; i++) {
+        bits |= u1[i];
+    }
+    if (bits == 0) {
+        return 0;
+    }
+    k163_base_multiply(&gx, &gy, u1);
+    const uint8_t is_infinite = k163_affine_sum(x, &y, &gx, &gy, 0);
+    return is_infinite;
+}
+
+/* k163_ecdsa_reduce(r, x):  r = x mod n */
+static void k163_ecdsa_reduce(uint8_t r[K163_SCALAR_BYTES], const k163_fe *x)
+{
+    k163_sc t;
+
+    k163_sc_from_element(&t, x);
+    k163_sc_write(r, &t);
+}
+
+/*
+ * k163_ecdsa_verify(sig, point, digest, len):
+ * 0 if sig is a signature of this digest under the public key in point
+ * Refuses a point that does not have order n. Its time depends on its inputs.
+ * Field operations: about 6I + 560M + 932S + 689A.
+ */
+int k163_ecdsa_verify(const uint8_t sig[K163_SIGNATURE_BYTES],
+                      const uint8_t point[K163_POINT_BYTES], const uint8_t *digest, size_t len)
+{
+    k163_fe x, y;
+    uint8_t u1[K163_SCALAR_BYTES], u2[K163_SCALAR_BYTES];
+    void (*volatile ecdsa_weights)(uint8_t *, uint8_t *, const uint8_t *, const uint8_t *, size_t) =
+        k163_ecdsa_weights;
+    void (*volatile ecdsa_reduce)(uint8_t *, const k163_fe *) = k163_ecdsa_reduce;
+
+    const int status = k163_point_read(&x, &y, point);
+    if (status != 0) {
+        return status;
+    }
+    const int bad_r = k163_scalar_check(sig);
+    const int bad_s = k163_scalar_check(sig + K163_SCALAR_BYTES);
+    if (bad_r != 0 || bad_s != 0) {
+        return K163_ERROR_SIGNATURE;
+    }
+
+    /* the x of u1 G + u2 point must be r, modulo n */
+    ecdsa_weights(u1, u2, sig, digest, len);
+    const uint8_t is_infinity = k163_joint_multiply(&x, u1, u2, &x, &y);
+    if (is_infinity != 0) {
+        return K163_ERROR_SIGNATURE;
+    }
+    ecdsa_reduce(u1, &x);
+    unsigned difference = 0;
+    for (unsigned i = 0; i < 21; i++) {
+        difference |= (unsigned)(u1[i] ^ sig[i]);
+    }
+    if (difference != 0) {
+        return K163_ERROR_SIGNATURE;
+    }
+    return 0;
+}
+
+/* k163_der_check_range(sig):  0 if r and s are in 1 .. n - 1 */
+static int k163_der_check_range(const uint8_t sig[K163_SIGNATURE_BYTES])
+{
+    const int bad_r = k163_scalar_check(sig);
+    const int bad_s = k163_scalar_check(sig + K163_SCALAR_BYTES);
+    if (bad_r != 0 || bad_s != 0) {
+        return K163_ERROR_SIGNATURE;
+    }
+    return 0;
+}
+
+/*
+ * k163_der_integer_length(value):
+ * the fewest bytes that hold this value, which is not 0, and a sign bit
+ */
+static size_t k163_der_integer_length(const uint8_t value[K163_SCALAR_BYTES])
+{
+    size_t zeros = 0;
+    while (value[zeros] == 0) {
+        zeros += 1;
+    }
+    return K163_SCALAR_BYTES - zeros + (size_t)(value[zeros] >> 7);
+}
+
+/*
+ * k163_der_write_header(der, at, tag, length):
+ * writes a tag and a length at der[at], and gives the index after them
+ */
+static size_t k163_der_write_header(uint8_t *der, size_t at, uint8_t tag, size_t length)
+{
+    der[at] = tag;
+    der[at + 1] = (uint8_t)length;
+    return at + 2;
+}
+
+/*
+ * k163_der_write_integer(der, at, value, length):
+ * writes an INTEGER over zeros at der[at], and gives the index after it
+ */
+static size_t k163_der_write_integer(uint8_t *der, size_t at,
+                                     const uint8_t value[K163_SCALAR_BYTES], size_t length)
+{
+    const size_t start = k163_der_write_header(der, at, 0x02, length);
+    for (unsigned i = 0; i < 21; i++) {
+        if (i < length) {
+            der[start + length - 1 - i] = value[K163_SCALAR_BYTES - 1 - i];
+        }
+    }
+    return start + length;
+}
+
+/*
+ * k163_signature_to_der(der, len, sig):  der = the signature in DER, and *len = its length
+ * Refuses an r or s outside 1 .. n - 1.
+ */
+int k163_signature_to_der(uint8_t der[K163_DER_MAX_BYTES], size_t *len,
+                          const uint8_t sig[K163_SIGNATURE_BYTES])
+{
+    uint8_t copy[K163_SIGNATURE_BYTES];
+
+    /* der may be the same buffer as sig */
+    memcpy(copy, sig, K163_SIGNATURE_BYTES);
+    memset(der, 0, K163_DER_MAX_BYTES);
+    const int status = k163_der_check_range(copy);
+    if (status != 0) {
+        *len = 0;
+        return status;
+    }
+    const size_t r_length = k163_der_integer_length(copy);
+    const size_t s_length = k163_der_integer_length(copy + K163_SCALAR_BYTES);
+    size_t length = 2 + r_length + 2 + s_length;
+    const size_t r_at = k163_der_write_header(der, 0, 0x30, length);
+    const size_t s_at = k163_der_write_integer(der, r_at, copy, r_length);
+    *len = k163_der_write_integer(der, s_at, copy + K163_SCALAR_BYTES, s_length);
+    return 0;
+}
+
+/*
+ * k163_der_read_header(der, len, at, tag):
+ * moves *at past a tag and a length, and gives that length
+ * It gives 0 for a wrong header, and for contents that are empty or end after len.
+ */
+static size_t k163_der_read_header(const uint8_t *der, size_t len, size_t *at, uint8_t tag)
+{
+    if (len - *at < 3 || der[*at] != tag) {
+        return 0;
+    }
+    size_t length = der[*at + 1];
+    size_t start = *at + 2;
+
+    /* only the shortest form of a length is DER */
+    if (length >= 0x80) {
+        return 0;
+    }
+    if (length > len - start) {
+        return 0;
+    }
+    *at = start;
+    return length;
+}
+
+/*
+ * k163_der_read_integer(value, der, len, at):
+ * reads the INTEGER at der[*at] over zeros, and moves past it
+ * It gives 1, or 0 if that is malformed, negative, or longer than a scalar.
+ */
+static uint8_t k163_der_read_integer(uint8_t value[K163_SCALAR_BYTES], const uint8_t *der,
+                                     size_t len, size_t *at)
+{
+    const size_t length = k163_der_read_header(der, len, at, 0x02);
+    if (length == 0 || der[*at] >= 0x80) {
+        return 0;
+    }
+    size_t digits = length;
+    if (length > 1 && der[*at] == 0) {
+        /* a leading zero is there only to clear the sign bit */
+        if (der[*at + 1] < 0x80) {
+            return 0;
+        }
+        digits -= 1;
+    }
+    if (digits > K163_SCALAR_BYTES) {
+        return 0;
+    }
+    *at += length;
+    for (unsigned i = 0; i < 21; i++) {
+        if (i < digits) {
+            value[K163_SCALAR_BYTES - 1 - i] = der[*at - 1 - i];
+        }
+    }
+    return 1;
+}
+
+/*
+ * k163_der_parse(sig, der, len):
+ * reads r and s over zeros; 0 if all len bytes are one signature
+ */
+static int k163_der_parse(uint8_t sig[K163_SIGNATURE_BYTES], const uint8_t *der, size_t len)
+{
+    size_t at = 0;
+    const size_t length = k163_der_read_header(der, len, &at, 0x30);
+    if (length == 0 || length != len - at) {
+        return K163_ERROR_ENCODING;
+    }
+    const uint8_t has_r = k163_der_read_integer(sig, der, len, &at);
+    if (has_r == 0) {
+        return K163_ERROR_ENCODING;
+    }
+    const uint8_t has_s = k163_der_read_integer(sig + K163_SCALAR_BYTES, der, len, &at);
+    if (has_s == 0 || at != len) {
+        return K163_ERROR_ENCODING;
+    }
+    const int status = k163_der_check_range(sig);
+    return status;
+}
+
+/*
+ * k163_signature_from_der(sig, der, len):  sig = the signature that these len bytes encode
+ * Refuses all but strict DER, and an r or s outside 1 .. n - 1.
+ */
+int k163_signature_from_der(uint8_t sig[K163_SIGNATURE_BYTES], const uint8_t *der, size_t len)
+{
+    uint8_t copy[K163_SIGNATURE_BYTES];
+
+    /* sig may be the same buffer as der, so it is written last */
+    memset(copy, 0, K163_SIGNATURE_BYTES);
+    const int status = k163_der_parse(copy, der, len);
+    if (status != 0) {
+        memset(sig, 0, K163_SIGNATURE_BYTES);
+        return status;
+    }
+    memcpy(sig, copy, K163_SIGNATURE_BYTES);
+    return 0;
+}
+
+/*
+ * k163_elgamal_combine(pad, point, subtract):
+ * pad = point + pad, or point - pad, for points of order n; 0 unless that is infinity
+ * Field operations: 1I + 2M + 2S + 11A.
+ */
+static int k163_elgamal_combine(uint8_t pad[K163_POINT_BYTES],
+                                const uint8_t point[K163_POINT_BYTES], uint8_t subtract)
+{
+    k163_fe x, y, pad_x, pad_y;
+
+    k163_fe_from_bytes(&x, point + 1);
+    k163_fe_from_bytes(&y, point + 1 + K163_FE_BYTES);
+    k163_fe_from_bytes(&pad_x, pad + 1);
+    k163_fe_from_bytes(&pad_y, pad + 1 + K163_FE_BYTES);
+    const uint8_t is_infinity = k163_affine_sum(&x, &y, &pad_x, &pad_y, subtract);
+    if (is_infinity != 0) {
+        return K163_ERROR_DEGENERATE;
+    }
+    pad[0] = 0x04;
+    k163_fe_to_bytes(pad + 1, &x);
+    k163_fe_to_bytes(pad + 1 + K163_FE_BYTES, &y);
+    return 0;
+}
+
+/*
+ * k163_elgamal_encrypt_work(two_points, message_point, point, nonce):
+ * two_points = nonce * G || message_point + nonce * point
+ * Refuses a nonce outside 1 .. n - 1, a point that does not have order n, and a sum that is
+ * infinity. The nonce must be random, secret and used once.
+ * Field operations: 3I + 1104M + 918S + 862A.
+ */
+static int k163_elgamal_encrypt_work(uint8_t two_points[K163_CIPHERTEXT_BYTES],
+                                     const uint8_t message_point[K163_POINT_BYTES],
+                                     const uint8_t point[K163_POINT_BYTES],
+                                     const uint8_t nonce[K163_SCALAR_BYTES])
+{
+    uint8_t pad[K163_POINT_BYTES];
+
+    int status = k163_point_mul_work(pad, nonce, point);
+    if (status == 0) {
+        status = k163_point_check(message_point);
+    }
+    if (status == 0) {
+        status = k163_elgamal_combine(pad, message_point, 0);
+    }
+    if (status != 0) {
+        memset(two_points, 0, K163_CIPHERTEXT_BYTES);
+        return status;
+    }
+
+    /* only the nonce is still to be read, and it is known to be in range */
+    k163_public_key_work(two_points, nonce);
+    memcpy(two_points + K163_POINT_BYTES, pad, K163_POINT_BYTES);
+    return 0;
+}
+
+/*
+ * k163_elgamal_encrypt(two_points, message_point, point, nonce):
+ * two_points = nonce * G || message_point + nonce * point
+ * Refuses a nonce outside 1 .. n - 1, a point that does not have order n, and a sum that is
+ * infinity. The nonce must be random, secret and used once.
+ * Field operations: 3I + 1104M + 918S + 862A.
+ */
+int k163_elgamal_encrypt(uint8_t two_points[K163_CIPHERTEXT_BYTES],
+                         const uint8_t message_point[K163_POINT_BYTES],
+                         const uint8_t point[K163_POINT_BYTES],
+                         const uint8_t nonce[K163_SCALAR_BYTES])
+{
+    int (*volatile elgamal_encrypt_work)(uint8_t *, const uint8_t *, const uint8_t *, const uint8_t *) =
+        k163_elgamal_encrypt_work;
+    void (*volatile wipe_stack)(void) = k163_wipe_stack;
+
+    const int status = elgamal_encrypt_work(two_points, message_point, point, nonce);
+    wipe_stack();
+    return status;
+}
+
+/*
+ * k163_elgamal_decrypt_work(message_point, two_points, k):
+ * message_point = the second point - k * the first
+ * Refuses a k outside 1 .. n - 1, a point that does not have order n, and a difference that is
+ * infinity.
+ * Field operations: 2I + 831M + 657S + 515A.
+ */
+static int k163_elgamal_decrypt_work(uint8_t message_point[K163_POINT_BYTES],
+                                     const uint8_t two_points[K163_CIPHERTEXT_BYTES],
+                                     const uint8_t k[K163_SCALAR_BYTES])
+{
+    uint8_t pad[K163_POINT_BYTES];
+
+    int status = k163_point_mul_work(pad, k, two_points);
+    if (status == 0) {
+        status = k163_point_check(two_points + K163_POINT_BYTES);
+    }
+    if (status == 0) {
+        status = k163_elgamal_combine(pad, two_points + K163_POINT_BYTES, 1);
+    }
+    if (status != 0) {
+        memset(message_point, 0, K163_POINT_BYTES);
+        return status;
+    }
+    memcpy(message_point, pad, K163_POINT_BYTES);
+    return 0;
+}
+
+/*
+ * k163_elgamal_decrypt(message_point, two_points, k):
+ * message_point = the second point - k * the first
+ * Refuses a k outside 1 .. n - 1, a point that does not have order n, and a difference that is
+ * infinity.
+ * Field operations: 2I + 831M + 657S + 515A.
+ */
+int k163_elgamal_decrypt(uint8_t message_point[K163_POINT_BYTES],
+                         const uint8_t two_points[K163_CIPHERTEXT_BYTES],
+                         const uint8_t k[K163_SCALAR_BYTES])
+{
+    int (*volatile elgamal_decrypt_work)(uint8_t *, const uint8_t *, const uint8_t *) =
+        k163_elgamal_decrypt_work;
+    void (*volatile wipe_stack)(void) = k163_wipe_stack;
+
+    const int status = elgamal_decrypt_work(message_point, two_points, k);
+    wipe_stack();
+    return status;
+}
+
+/* k163_embed_base(base, message):  base = what the candidates of a message share */
+static void k163_embed_base(k163_fe *base, const uint8_t message[K163_MESSAGE_BYTES])
+{
+    k163_load_zero(base);
+    for (unsigned i = 1; i < 20; i++) {
+        base->w[i] |= message[19 - i];
+    }
+}
+
+/* k163_embed_candidate(x, base, attempt):  x = the candidate of this attempt */
+static void k163_embed_candidate(k163_fe *x, const k163_fe *base, uint8_t attempt)
+{
+    *x = *base;
+    x->w[0] |= (uint8_t)(0xfeu - 2u * attempt);
+
+    /* give x the trace of a */
+    const uint8_t trace = k163_fe_trace(x);
+    x->w[0] ^= (uint8_t)(trace ^ 1u);
+}
+
+/*
+ * k163_embed_multiply(r, base, last, count):
+ * r = r times the candidates of so many attempts, up to the last
+ */
+static void k163_embed_multiply(k163_fe *r, const k163_fe *base, uint8_t last, unsigned count)
+{
+    k163_fe x;
+
+    for (unsigned i = 0; i < count; i++) {
+        k163_embed_candidate(&x, base, (uint8_t)(last - i));
+        k163_fe_mul(r, r, &x);
+    }
+}
+
+/*
+ * k163_embed_search(base):
+ * the first attempt whose x is that of a point of order n; 48 if none is
+ * 8 candidates share an inversion.
+ * Field operations: 6I + 258M.
+ */
+static uint8_t k163_embed_search(const k163_fe *base)
+{
+    k163_fe shared, x, t;
+
+    uint8_t missing = 1;
+    uint8_t attempt = 0;
+    for (unsigned turn = 0; turn < 6; turn++) {
+        const uint8_t first = (uint8_t)(8 * turn);
+        const uint8_t last = (uint8_t)(first + 7);
+
+        /* shared = sqrt(b) over the product of this turn's candidates that are left */
+        k163_embed_candidate(&shared, base, first);
+        k163_embed_multiply(&shared, base, last, 7);
+        k163_fe_inv(&shared, &shared);
+        for (unsigned i = 0; i < 8; i++) {
+            t = shared;
+            k163_embed_multiply(&t, base, last, 7 - i);
+            k163_embed_candidate(&x, base, (uint8_t)(first + i));
+            k163_fe_mul(&shared, &shared, &x);
+
+            /* t = sqrt(b) / x has trace 0 if x is that of a double */
+            uint8_t fails = k163_fe_trace(&t);
+            missing &= fails;
+            attempt = (uint8_t)(attempt + missing);
+        }
+    }
+    return attempt;
+}
+
+/*
+ * k163_point_embed_work(point, message):  point = a point of order n that carries the message
+ * Refuses about one message in 2^48, which no point carries.
+ * Field operations: 7I + 262M + 164S + 85A.
+ */
+static int k163_point_embed_work(uint8_t point[K163_POINT_BYTES],
+                                 const uint8_t message[K163_MESSAGE_BYTES])
+{
+    k163_fe x, y;
+
+    k163_embed_base(&y, message);
+    const uint8_t attempt = k163_embed_search(&y);
+    if (attempt == 48) {
+        memset(point, 0, K163_POINT_BYTES);
+        return K163_ERROR_DEGENERATE;
+    }
+    k163_embed_candidate(&x, &y, attempt);
+    k163_point_lift(&y, &x, 0);
+    point[0] = 0x04;
+    k163_fe_to_bytes(point + 1, &x);
+    k163_fe_to_bytes(point + 1 + K163_FE_BYTES, &y);
+    return 0;
+}
+
+/*
+ * k163_point_embed(point, message):  point = a point of order n that carries the message
+ * Refuses about one message in 2^48, which no point carries.
+ * Field operations: 7I + 262M + 164S + 85A.
+ */
+int k163_point_embed(uint8_t point[K163_POINT_BYTES], const uint8_t message[K163_MESSAGE_BYTES])
+{
+    int (*volatile point_embed_work)(uint8_t *, const uint8_t *) = k163_point_embed_work;
+    void (*volatile wipe_stack)(void) = k163_wipe_stack;
+
+    const int status = point_embed_work(point, message);
+    wipe_stack();
+    return status;
+}
+
+/*
+ * k163_embed_message(message, x):
+ * takes the message out of x, which is left 0 unless it held more
+ */
+static void k163_embed_message(uint8_t message[K163_MESSAGE_BYTES], k163_fe *x)
+{
+    x->w[0] ^= x->w[0] & 0xffu;
+    for (unsigned i = 1; i < 20; i++) {
+        message[19 - i] = x->w[i];
+        x->w[i] ^= message[19 - i];
+    }
+}
+
+/*
+ * k163_point_extract_work(message, point):  message = what the point carries
+ * Refuses a point that does not have order n, or whose x is too large for a message.
+ * Field operations: 2M + 1S + 4A.
+ */
+static int k163_point_extract_work(uint8_t message[K163_MESSAGE_BYTES],
+                                   const uint8_t point[K163_POINT_BYTES])
+{
+    k163_fe x, y;
+
+    const int status = k163_point_read(&x, &y, point);
+    if (status != 0) {
+        memset(message, 0, K163_MESSAGE_BYTES);
+        return status;
+    }
+    k163_embed_message(message, &x);
+    const uint8_t fits = k163_fe_is_zero(&x);
+    if (fits == 0) {
+        memset(message, 0, K163_MESSAGE_BYTES);
+        return K163_ERROR_ENCODING;
+    }
+    return 0;
+}
+
+/*
+ * k163_point_extract(message, point):  message = what the point carries
+ * Refuses a point that does not have order n, or whose x is too large for a message.
+ * Field operations: 2M + 1S + 4A.
+ */
+int k163_point_extract(uint8_t message[K163_MESSAGE_BYTES], const uint8_t point[K163_POINT_BYTES])
+{
+    int (*volatile point_extract_work)(uint8_t *, const uint8_t *) = k163_point_extract_work;
+    void (*volatile wipe_stack)(void) = k163_wipe_stack;
+
+    const int status = point_extract_work(message, point);
+    wipe_stack();
+    return status;
+}
+
+/*
+ * k163_scalar_from_seed(k, seed):  k = seed mod (n - 1) + 1
+ * FIPS 186-5, A.2.1. The seed is divided a bit at a time.
+ */
+static void k163_scalar_from_seed(uint8_t k[K163_SCALAR_BYTES],
+                                  const uint8_t seed[K163_SEED_BYTES])
+{
+    k163_sc t;
+
+    memset(&t, 0, sizeof t);
+    for (unsigned i = 0; i < 296; i++) {
+        k163_sc_shift_in(&t, (uint8_t)((seed[i / 8] >> (7 - i % 8)) & 1u));
+    }
+    unsigned carry = 1;
+    for (unsigned i = 0; i < 21; i++) {
+        carry += t.w[i];
+        k[20 - i] = (uint8_t)carry;
+        carry >>= 8;
+    }
+}
+
+/*
+ * k163_keygen_work(k, point, seed):
+ * k = seed mod (n - 1) + 1, and point = k * G, for a seed that is random and secret
+ * Field operations: 1I + 273M + 261S + 347A.
+ */
+static int k163_keygen_work(uint8_t k[K163_SCALAR_BYTES], uint8_t point[K163_POINT_BYTES],
+                            const uint8_t seed[K163_SEED_BYTES])
+{
+    uint8_t key[K163_SCALAR_BYTES];
+
+    /* k may be the same buffer as seed, so it is written last */
+    k163_scalar_from_seed(key, seed);
+    const int status = k163_public_key_work(point, key);
+    memcpy(k, key, K163_SCALAR_BYTES);
+    return status;
+}
+
+/*
+ * k163_keygen(k, point, seed):
+ * k = seed mod (n - 1) + 1, and point = k * G, for a seed that is random and secret
+ * Field operations: 1I + 273M + 261S + 347A.
+ */
+int k163_keygen(uint8_t k[K163_SCALAR_BYTES], uint8_t point[K163_POINT_BYTES],
+                const uint8_t seed[K163_SEED_BYTES])
+{
+    int (*volatile keygen_work)(uint8_t *, uint8_t *, const uint8_t *) = k163_keygen_work;
+    void (*volatile wipe_stack)(void) = k163_wipe_stack;
+
+    const int status = keygen_work(k, point, seed);
+    wipe_stack();
+    return status;
+}
+
+/* k163_self_test_fill(bytes, size, start):  writes a pattern */
+static void k163_self_test_fill(uint8_t *bytes, unsigned size, unsigned start)
+{
+    for (unsigned i = 0; i < size; i++) {
+        bytes[i] = (uint8_t)(start + 167 * i);
+    }
+}
+
+/* k163_self_test_crc(crc, bytes, size):  the register of CRC-32, after these bytes */
+static uint32_t k163_self_test_crc(uint32_t crc, const uint8_t *bytes, unsigned size)
+{
+    for (unsigned i = 0; i < size; i++) {
+        crc ^= bytes[i];
+        for (unsigned j = 0; j < 8; j++) {
+            crc = (crc >> 1) ^ ((0u - (crc & 1u)) & 0xedb88320u);
+        }
+    }
+    return crc;
+}
+
+/*
+ * k163_self_test_field():  1 if a known answer of the field comes out wrong
+ * Field operations: 1I + 1M + 1S + 2A.
+ */
+static int k163_self_test_field(void)
+{
+    k163_fe a, square, t;
+    uint8_t bytes[K163_FE_BYTES];
+
+    int failed = 0;
+    uint32_t crc = 0xffffffffu;
+    k163_self_test_fill(bytes, K163_FE_BYTES, 91);
+    bytes[0] &= 0x07;
+    failed |= k163_fe_from_bytes(&a, bytes);
+
+    /* a^2 / (a^2 + a) - a */
+    k163_fe_sqr(&square, &a);
+    k163_fe_add(&t, &square, &a);
+    k163_fe_inv(&t, &t);
+    k163_fe_mul(&t, &t, &square);
+    k163_fe_sub(&t, &t, &a);
+    k163_fe_to_bytes(bytes, &t);
+    crc = k163_self_test_crc(crc, bytes, K163_FE_BYTES);
+    return failed != 0 || crc != 0xb0e74c34u;
+}
+
+/*
+ * k163_self_test_protocols():  1 if a known answer of the protocols comes out wrong
+ * Field operations: about 23I + 4141M + 4014S + 3442A.
+ */
+static int k163_self_test_protocols(void)
+{
+    uint8_t k[K163_SCALAR_BYTES], point[91];
+
+    int failed = 0;
+    uint32_t crc = 0xffffffffu;
+
+    /* the public key stays in point, and each result comes after it */
+    uint8_t *const out = point + K163_POINT_BYTES;
+    k163_self_test_fill(out, K163_SEED_BYTES, 91);
+    failed |= k163_keygen(k, point, out);
+
+    /* compress the key, and get it back */
+    failed |= k163_point_compress(out, point);
+    crc = k163_self_test_crc(crc, out, K163_COMPRESSED_BYTES);
+    failed |= k163_point_decompress(point, out);
+    crc = k163_self_test_crc(crc, point, K163_POINT_BYTES);
+
+    /* agree on a secret with oneself */
+    failed |= k163_ecdh_cofactor(out, k, point);
+    crc = k163_self_test_crc(crc, out, K163_FE_BYTES);
+
+    /* sign the key, pass through DER, and verify */
+    failed |= k163_ecdsa_sign(out, k, point, K163_POINT_BYTES);
+    size_t len = 0;
+    failed |= k163_signature_to_der(out, &len, out);
+    crc = k163_self_test_crc(crc, out, 47);
+    failed |= k163_signature_from_der(out, out, len);
+    failed |= k163_ecdsa_verify(out, point, point, K163_POINT_BYTES);
+
+    /* encrypt, with k for a nonce, and decrypt */
+    failed |= k163_point_embed(out, point + 1);
+    failed |= k163_elgamal_encrypt(point, out, point, k);
+    crc = k163_self_test_crc(crc, point, K163_CIPHERTEXT_BYTES);
+    failed |= k163_elgamal_decrypt(point, point, k);
+    failed |= k163_point_extract(point, point);
+    crc = k163_self_test_crc(crc, point, K163_MESSAGE_BYTES);
+    return failed != 0 || crc != 0x94640dc2u;
+}
+
+/*
+ * k163_self_test():
+ * 0 if this build, on this CPU, gives the answers of the reference interpreter
+ * Field operations: about 24I + 4142M + 4015S + 3444A.
+ */
+int k163_self_test(void)
+{
+    int (*volatile self_test_field)(void) = k163_self_test_field;
+    int (*volatile self_test_protocols)(void) = k163_self_test_protocols;
+
+    if (self_test_field()) {
+        return K163_ERROR_SELF_TEST;
+    }
+    if (self_test_protocols()) {
+        return K163_ERROR_SELF_TEST;
+    }
     return 0;
 }

@@ -14,11 +14,36 @@
 #error This kernel has Thumb-2 assembly. Build it with -mthumb and its -mcpu option.
 #endif
 
+/* The point (x / z, y / z^2), or infinity if z is 0. */
+typedef struct {
+    k233_fe x, y, z;
+} k233_point;
+
+/* The point (x, y), or infinity if x is 0. */
+typedef struct {
+    k233_fe x, y;
+} k233_affine;
+
+/* A number below n, the lowest word first. The residue a is held as a R mod n, with R = 2^256. */
+typedef struct {
+    uint32_t w[8];
+} k233_sc;
+
+/* K and V of RFC 6979, and whether they have given a candidate. */
+typedef struct {
+    uint8_t key[32];
+    uint8_t value[32];
+    uint8_t is_used;
+} k233_nonces;
+
 /* In k233_asm.S. */
 uint8_t k233_fe_is_zero(const k233_fe *a);
 uint8_t k233_fe_trace(const k233_fe *a);
 void k233_fe_cswap(k233_fe *a, k233_fe *b, uint8_t bit);
 void k233_fe_cmov(k233_fe *r, const k233_fe *a, uint8_t bit);
+void k233_sc_add(k233_sc *r, const k233_sc *a, const k233_sc *b);
+void k233_sc_step_32(k233_sc *t, const k233_sc *a, const uint32_t digit[1]);
+void k233_sc_shift_in(k233_sc *t, uint8_t bit);
 
 /* n, the order of G, big-endian. */
 static const uint8_t k233_order[29] = {
@@ -26,6 +51,151 @@ static const uint8_t k233_order[29] = {
     0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x06, 0x9d,
     0x5b, 0xb9, 0x15, 0xbc, 0xd4, 0x6e, 0xfb, 0x1a,
     0xd5, 0xf1, 0x73, 0xab, 0xdf,
+};
+
+/* 16 multiples of G. Each is 8 words of x, and then as many of y. */
+static const uint32_t k233_comb_table[256] = {
+    0xf1665494, 0xc75a58aa, 0xbaa4f473, 0x285fd1d8,
+    0x54df9f78, 0x760b3c05, 0x460042d5, 0x0000005b,
+    0x911b644f, 0x76896d63, 0x847a0eba, 0xf2bd9609,
+    0xb38d7a3c, 0x65a2f1e4, 0x891b75e9, 0x00000114,
+    0x5613d4aa, 0x8f94d6ef, 0x41c83db1, 0xa74b0084,
+    0x4b363bc3, 0x03ba32a2, 0x9b029a06, 0x000001d6,
+    0xf7b4cfdd, 0x5a69139f, 0xe3190e78, 0x5a176ac4,
+    0x6a244046, 0x61031165, 0x07f591e0, 0x00000144,
+    0x95ad92b6, 0x53b72023, 0x3320124e, 0xdf62ffda,
+    0x39efa3b3, 0x1f5b8462, 0xd8e47d53, 0x00000013,
+    0xc90cfc27, 0x77cf1fb2, 0xea606481, 0xde5a16dc,
+    0xa17afe26, 0xe426aeab, 0x73ab33a8, 0x00000199,
+    0xe3569388, 0xbb821953, 0x4f292c5d, 0x253a101b,
+    0x2b3bd8d7, 0x775c1ce8, 0x829f2692, 0x00000188,
+    0xfc591931, 0x619cc7b7, 0xf9959c7b, 0x3cc2abc1,
+    0x6841eb2c, 0xd92b445d, 0xad598e2a, 0x0000017b,
+    0x19ecf50e, 0xe1677632, 0x27300e2c, 0x9990db19,
+    0x22ea0099, 0xb6852071, 0xbe2a6a50, 0x00000185,
+    0xe1b90f24, 0x02f5cfe2, 0xbec0c8ac, 0xfde8218d,
+    0x8577bfc7, 0x108677d9, 0x74a7e9e6, 0x000000c4,
+    0x0724278a, 0xbfe5d78c, 0xf87e026d, 0x095b793f,
+    0x0cd03865, 0x74496cf4, 0xa817f467, 0x00000029,
+    0xad01b839, 0x5283512f, 0x84eb6ea0, 0x39e22e8c,
+    0xab4d5842, 0xb9bb9f5b, 0x6a1665af, 0x0000001e,
+    0x54a6076e, 0xdc7311b6, 0x8e6a58d0, 0xc20027ad,
+    0x15c4bc8c, 0xfbe38a6e, 0xd2eb4ad2, 0x00000084,
+    0xfeaa24c4, 0x7874b51a, 0xfb308a7d, 0x2411b61e,
+    0x74f690ab, 0xf7152323, 0x31115d56, 0x00000130,
+    0x3d36687f, 0xd98a0e18, 0xa9ac4590, 0x651d584a,
+    0xb376987a, 0x67633762, 0x7c018871, 0x000000be,
+    0x8a204069, 0xdd9c15df, 0x7a11d1a4, 0x0e417554,
+    0x697daa4e, 0x2eaeef37, 0xf97fc611, 0x0000019c,
+    0x6a6debd1, 0x9e6bf9dc, 0xa8f20df1, 0x88679f31,
+    0xf7ded61d, 0xb78eb62c, 0x52ad083e, 0x00000084,
+    0x2582be7c, 0x5910214c, 0x6d88b51d, 0x7e9a7bb4,
+    0x8413579c, 0xd5285155, 0x07bdf6d3, 0x000001a9,
+    0x36c009a8, 0x0a8ea023, 0xcf0e0c17, 0x6d636ce2,
+    0x2d4c347f, 0x0863648f, 0xf05f6914, 0x00000098,
+    0xd9e6bcd9, 0xe2c7831d, 0x05c60451, 0xd60fa179,
+    0xdae0b461, 0xb34f2cb9, 0xb5e66a28, 0x000001e7,
+    0xc2ff0268, 0x9e962192, 0xd1dbdd69, 0x6241dc94,
+    0x2316139a, 0x37497c81, 0xbc946a4e, 0x00000176,
+    0x61b0d794, 0x00347e17, 0xd9450ff4, 0x43dc7014,
+    0x29b5fbd1, 0x215eb75a, 0x5c387b3a, 0x000000b4,
+    0xaf4cc76c, 0x632e53ec, 0xd00f3292, 0xf93cbcd6,
+    0x343f876f, 0xedaf6df8, 0xc8bef8e7, 0x000001f9,
+    0xa2b74f2b, 0xab6f65b4, 0x451ba52a, 0x35e51c8c,
+    0x01b0ba75, 0x925da5d5, 0x49aece22, 0x00000177,
+    0xc942509a, 0x05021d21, 0xcdbdc586, 0xe3d1a0c2,
+    0x4d824aa2, 0x910e5d8a, 0x9a95792f, 0x000001a1,
+    0x991f7fbc, 0xe1f3f044, 0xf906840a, 0x3d6f01f0,
+    0xfa6b0abd, 0xb262959a, 0x43bdf6eb, 0x00000058,
+    0xde4c5b76, 0x6ed0f1fd, 0xc2bd27f5, 0x697df03f,
+    0x45e2c48b, 0x63711b48, 0xb28a4477, 0x00000007,
+    0x0bfb452a, 0xdd9a7ea9, 0x03bb0c14, 0xaa78605f,
+    0xa13e8f22, 0xd6263692, 0x2c4d4e61, 0x00000023,
+    0x4b9618aa, 0x14fdf9b5, 0xd76703a7, 0x6779af53,
+    0x1e52e162, 0x5ef6ddfa, 0xdb7c918f, 0x000001df,
+    0xe001ecec, 0x6a787433, 0x75656ab9, 0x19797ecd,
+    0xd4af40fd, 0xfd6d863e, 0x57e21088, 0x000001dc,
+    0x469eccab, 0xcbb4f91f, 0x31992548, 0x15f13d14,
+    0xf6ac9a0c, 0x0dabe341, 0x4902b7b9, 0x000000e9,
+    0x0ef6ddbf, 0xc3a120fb, 0x1e916279, 0x96449871,
+    0x64a251c2, 0xa6514aaf, 0xc1a30d0e, 0x00000073,
+};
+
+/* The round constants of SHA-256. */
+static const uint32_t k233_sha256_table[64] = {
+    0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5,
+    0x3956c25b, 0x59f111f1, 0x923f82a4, 0xab1c5ed5,
+    0xd807aa98, 0x12835b01, 0x243185be, 0x550c7dc3,
+    0x72be5d74, 0x80deb1fe, 0x9bdc06a7, 0xc19bf174,
+    0xe49b69c1, 0xefbe4786, 0x0fc19dc6, 0x240ca1cc,
+    0x2de92c6f, 0x4a7484aa, 0x5cb0a9dc, 0x76f988da,
+    0x983e5152, 0xa831c66d, 0xb00327c8, 0xbf597fc7,
+    0xc6e00bf3, 0xd5a79147, 0x06ca6351, 0x14292967,
+    0x27b70a85, 0x2e1b2138, 0x4d2c6dfc, 0x53380d13,
+    0x650a7354, 0x766a0abb, 0x81c2c92e, 0x92722c85,
+    0xa2bfe8a1, 0xa81a664b, 0xc24b8b70, 0xc76c51a3,
+    0xd192e819, 0xd6990624, 0xf40e3585, 0x106aa070,
+    0x19a4c116, 0x1e376c08, 0x2748774c, 0x34b0bcb5,
+    0x391c0cb3, 0x4ed8aa4a, 0x5b9cca4f, 0x682e6ff3,
+    0x748f82ee, 0x78a5636f, 0x84c87814, 0x8cc70208,
+    0x90befffa, 0xa4506ceb, 0xbef9a3f7, 0xc67178f2,
+};
+
+/* Steps to the power n - 2: square entry >> 3 times, then multiply by a^(2j - 1) if its low bits j are not 0. */
+static const uint8_t k233_sc_inv_chain[36] = {
+    0xf8, 0xf8, 0xf8, 0xca, 0x11, 0x2c, 0x23, 0x1a,
+    0x24, 0x24, 0x19, 0x33, 0x1a, 0x24, 0x09, 0x22,
+    0x23, 0x2a, 0x24, 0x24, 0x12, 0x1a, 0x2a, 0x23,
+    0x1b, 0x23, 0x1c, 0x09, 0x33, 0x12, 0x2c, 0x23,
+    0x24, 0x1b, 0x12, 0x11,
+};
+
+/* The size of the coefficient of 1 in 256^30 / delta, little-endian. */
+static const uint8_t k233_tnaf_reciprocal0[17] = {
+    0x72, 0x55, 0x07, 0x82, 0x21, 0x90, 0xa6, 0xee,
+    0x78, 0x38, 0xa9, 0x5f, 0xff, 0x2d, 0xbb, 0x0a,
+    0x00,
+};
+
+/* The part r0 of delta, little-endian. */
+static const uint8_t k233_tnaf_step00[15] = {
+    0x3b, 0xbb, 0x75, 0xba, 0xf4, 0xc0, 0x32, 0xda,
+    0xd1, 0x0e, 0xcb, 0x2d, 0x40, 0x25, 0x03,
+};
+
+/* The part r1 of delta, little-endian. */
+static const uint8_t k233_tnaf_step01[15] = {
+    0xe6, 0xbe, 0x36, 0xcb, 0x3c, 0x14, 0xaa, 0x16,
+    0x6e, 0xe3, 0x7a, 0x2d, 0xd7, 0x82, 0x08,
+};
+
+/* The size of the coefficient of tau in 256^30 / delta, little-endian. */
+static const uint8_t k233_tnaf_reciprocal1[17] = {
+    0x1f, 0xcb, 0x7d, 0x6d, 0x96, 0x79, 0x28, 0x54,
+    0x2d, 0xdc, 0xc6, 0xf5, 0x5a, 0xae, 0x05, 0x11,
+    0x00,
+};
+
+/* The part r0 of tau delta, little-endian. */
+static const uint8_t k233_tnaf_step10[15] = {
+    0x34, 0x82, 0x92, 0x69, 0x86, 0xd7, 0xab, 0xd2,
+    0x23, 0x39, 0x0a, 0xa5, 0x51, 0xfa, 0xee,
+};
+
+/* The part r1 of tau delta, little-endian. */
+static const uint8_t k233_tnaf_step11[15] = {
+    0x55, 0xfc, 0x3e, 0xef, 0xb7, 0xac, 0x88, 0xc3,
+    0x63, 0x2b, 0x50, 0x00, 0x69, 0xa2, 0xfa,
+};
+
+/* Minus the part r0 of the digit whose residue is 2i + 1. */
+static const uint8_t k233_tnaf_minus0[8] = {
+    0xff, 0x03, 0x01, 0xff, 0x01, 0xff, 0xfd, 0x01,
+};
+
+/* Minus the part r1 of the digit whose residue is 2i + 1. */
+static const uint8_t k233_tnaf_minus1[8] = {
+    0x00, 0x01, 0x01, 0x01, 0xff, 0xff, 0xff, 0x00,
 };
 
 /*
@@ -140,7 +310,7 @@ static void k233_curve_residual(k233_fe *r, const k233_fe *x, const k233_fe *y)
  * k233_in_subgroup(x, y):  1 if this point of the curve has order n, and otherwise 0
  * With cofactor 4 the subgroup is the points that can be halved twice. A point can be halved
  * if Tr(x) = Tr(a) = 0.
- * Field operations: 1M + 232S + 117A.
+ * Field operations: 1M + 116S + 117A.
  */
 static uint8_t k233_in_subgroup(const k233_fe *x, const k233_fe *y)
 {
@@ -148,10 +318,12 @@ static uint8_t k233_in_subgroup(const k233_fe *x, const k233_fe *y)
 
     const uint8_t not_double = k233_fe_trace(x);
 
-    /* the half-trace solves slope^2 + slope = x + a */
+    /* the slope is the half-trace of x, but only Tr(x slope) is needed, */
+
+    /* and the sum of x^(2^j) for j < m / 2 gives the same in half the squarings */
     slope = *x;
     for (unsigned i = 0; i < 116; i++) {
-        k233_fe_sqr_times(&slope, &slope, 2);
+        k233_fe_sqr(&slope, &slope);
         k233_fe_add(&slope, &slope, x);
     }
 
@@ -165,7 +337,7 @@ static uint8_t k233_in_subgroup(const k233_fe *x, const k233_fe *y)
 /*
  * k233_point_read(x, y, point):
  * (x, y) = the point of order n that these bytes encode; 0 if there is one
- * Field operations: 3M + 233S + 120A.
+ * Field operations: 3M + 117S + 120A.
  */
 static int k233_point_read(k233_fe *x, k233_fe *y, const uint8_t point[K233_POINT_BYTES])
 {
@@ -190,7 +362,7 @@ static int k233_point_read(k233_fe *x, k233_fe *y, const uint8_t point[K233_POIN
 
 /*
  * k233_point_check(point):  0 if these bytes encode a point of order n
- * Field operations: 3M + 233S + 120A.
+ * Field operations: 3M + 117S + 120A.
  */
 int k233_point_check(const uint8_t point[K233_POINT_BYTES])
 {
@@ -342,19 +514,18 @@ static void k233_scalar_multiply(uint8_t out[K233_POINT_BYTES], const uint8_t k[
 }
 
 /*
- * k233_point_mul(out, k, point):  out = k * point
+ * k233_point_mul_work(out, k, point):  out = k * point
  * Refuses a k outside 1 .. n - 1, and a point that does not have order n.
- * Field operations: 1I + 1173M + 1162S + 823A.
+ * Field operations: 1I + 1173M + 1046S + 823A.
  */
-int k233_point_mul(uint8_t out[K233_POINT_BYTES], const uint8_t k[K233_SCALAR_BYTES],
-                   const uint8_t point[K233_POINT_BYTES])
+static int k233_point_mul_work(uint8_t out[K233_POINT_BYTES], const uint8_t k[K233_SCALAR_BYTES],
+                               const uint8_t point[K233_POINT_BYTES])
 {
     k233_fe x, y;
 
-    int status = k233_point_read(&x, &y, point);
-    const int bad_scalar = k233_scalar_check(k);
-    if (bad_scalar != 0) {
-        status = bad_scalar;
+    int status = k233_scalar_check(k);
+    if (status == 0) {
+        status = k233_point_read(&x, &y, point);
     }
     if (status != 0) {
         memset(out, 0, K233_POINT_BYTES);
@@ -364,38 +535,308 @@ int k233_point_mul(uint8_t out[K233_POINT_BYTES], const uint8_t k[K233_SCALAR_BY
     return 0;
 }
 
-/* k233_load_gx(r):  r = the x of G */
-static void k233_load_gx(k233_fe *r)
+/*
+ * k233_wipe_stack():  zeroes the stack that the last call has used
+ * Both calls go through volatile pointers, so that neither is inlined or dropped, and this
+ * frame lies where those of the work lay.
+ */
+static void k233_wipe_stack(void)
 {
-    r->w[0] = 0xefad6126u;
-    r->w[1] = 0x0a4c9d6eu;
-    r->w[2] = 0x19c26bf5u;
-    r->w[3] = 0x149563a4u;
-    r->w[4] = 0x29f22ff4u;
-    r->w[5] = 0x7e731af1u;
-    r->w[6] = 0x32ba853au;
-    r->w[7] = 0x00000172u;
-}
+    volatile uint32_t stack[368];
+    uint32_t spare[23];
 
-/* k233_load_gy(r):  r = the y of G */
-static void k233_load_gy(k233_fe *r)
-{
-    r->w[0] = 0x56fae6a3u;
-    r->w[1] = 0x56e0c110u;
-    r->w[2] = 0xf18aeb9bu;
-    r->w[3] = 0x27a8cd9bu;
-    r->w[4] = 0x555a67c4u;
-    r->w[5] = 0x19b7f70fu;
-    r->w[6] = 0x537dece8u;
-    r->w[7] = 0x000001dbu;
+    for (unsigned i = 0; i < 368; i++) {
+        stack[i] = 0;
+    }
+    (void)stack;
+
+    /* frames are larger at -O0; an optimiser drops this array, which nothing reads */
+    for (unsigned i = 0; i < 23; i++) {
+        spare[i] = 0;
+    }
+    (void)spare;
 }
 
 /*
- * k233_public_key(out, k):  out = k * G
- * Refuses a k outside 1 .. n - 1.
- * Field operations: 1I + 1170M + 929S + 703A.
+ * k233_point_mul(out, k, point):  out = k * point
+ * Refuses a k outside 1 .. n - 1, and a point that does not have order n.
+ * Field operations: 1I + 1173M + 1046S + 823A.
  */
-int k233_public_key(uint8_t out[K233_POINT_BYTES], const uint8_t k[K233_SCALAR_BYTES])
+int k233_point_mul(uint8_t out[K233_POINT_BYTES], const uint8_t k[K233_SCALAR_BYTES],
+                   const uint8_t point[K233_POINT_BYTES])
+{
+    int (*volatile point_mul_work)(uint8_t *, const uint8_t *, const uint8_t *) =
+        k233_point_mul_work;
+    void (*volatile wipe_stack)(void) = k233_wipe_stack;
+
+    const int status = point_mul_work(out, k, point);
+    wipe_stack();
+    return status;
+}
+
+/* k233_scalar_make_odd(odd, k):  odd = whichever of k and n - k is odd; 1 if that is n - k */
+static uint8_t k233_scalar_make_odd(uint8_t odd[K233_SCALAR_BYTES],
+                                    const uint8_t k[K233_SCALAR_BYTES])
+{
+    const volatile uint8_t is_even = (uint8_t)((k[28] & 1u) ^ 1u);
+    const unsigned mask = 0u - is_even;
+    unsigned borrow = 0;
+    for (unsigned i = 0; i < 29; i++) {
+        const unsigned at = 28 - i;
+        const unsigned difference = (unsigned)k233_order[at] - k[at] - borrow;
+        borrow = (difference >> 8) & 1u;
+        odd[at] = (uint8_t)(k[at] ^ ((k[at] ^ difference) & mask));
+    }
+    return is_even;
+}
+
+/*
+ * k233_scalar_bits(k, position):
+ * the 8 bits of k from this position up, with zeros beyond its end
+ */
+static uint8_t k233_scalar_bits(const uint8_t k[K233_SCALAR_BYTES], unsigned position)
+{
+    const unsigned byte = position / 8;
+    unsigned bits = 0;
+    if (byte < 29) {
+        bits = k[28 - byte];
+    }
+    if (byte < 28) {
+        bits |= (unsigned)k[27 - byte] << 8;
+    }
+    return (uint8_t)(bits >> (position % 8));
+}
+
+/*
+ * k233_comb_column(odd, column, negate):
+ * the signs in this column of odd, or of -odd if negate is 1; a set bit is +
+ * An odd number is a sum of +2^j or -2^j for each j below 235, and its bit j + 1 gives the
+ * sign. A column has the j of one residue modulo 47.
+ */
+static uint8_t k233_comb_column(const uint8_t odd[K233_SCALAR_BYTES], unsigned column,
+                                uint8_t negate)
+{
+    /* the highest sign of all is + */
+    unsigned signs = column == 46 ? 16u : 0u;
+    for (unsigned i = 0; i < 5; i++) {
+        const uint8_t bits = k233_scalar_bits(odd, column + 47 * i + 1);
+        signs |= (bits & 1u) << i;
+    }
+    return (uint8_t)((signs ^ (0u - negate)) & 31u);
+}
+
+/*
+ * k233_comb_fetch(x, y, row):  (x, y) = this row of the comb's table
+ * Row r is G times 2^188, plus or minus 2^(47 t) as bit t of r is set or not, for t below 4.
+ */
+static void k233_comb_fetch(k233_fe *x, k233_fe *y, uint8_t row)
+{
+    for (unsigned i = 0; i < 8; i++) {
+        x->w[i] = k233_comb_table[16u * row + i];
+        y->w[i] = k233_comb_table[16u * row + 8 + i];
+    }
+}
+
+/*
+ * k233_affine_negate(p):  p = -p
+ * Field operations: 1A.
+ */
+static void k233_affine_negate(k233_affine *p)
+{
+    k233_fe_add(&p->y, &p->y, &p->x);
+}
+
+/*
+ * k233_comb_select(entry, signs):
+ * entry = the sum of 2^(47 t) G for t below 5, each negated unless bit t of signs is set
+ * Field operations: 1A.
+ */
+static void k233_comb_select(k233_affine *entry, uint8_t signs)
+{
+    k233_affine other;
+
+    const volatile uint8_t is_negative = (uint8_t)(((signs >> 4) & 1u) ^ 1u);
+    const uint8_t row = (uint8_t)((signs ^ (0u - is_negative)) & 15u);
+
+    /* every row is read, so no address depends on the signs */
+    k233_comb_fetch(&entry->x, &entry->y, 0);
+    for (unsigned i = 1; i < 16; i++) {
+        const volatile uint8_t is_wanted = (uint8_t)((((i ^ row) - 1u) >> 8) & 1u);
+        k233_comb_fetch(&other.x, &other.y, (uint8_t)i);
+        k233_fe_cmov(&entry->x, &other.x, is_wanted);
+        k233_fe_cmov(&entry->y, &other.y, is_wanted);
+    }
+    other = *entry;
+    k233_affine_negate(&other);
+    k233_fe_cmov(&entry->y, &other.y, is_negative);
+}
+
+/* k233_point_from_affine_masked(r, p):  r = p */
+static void k233_point_from_affine_masked(k233_point *r, const k233_affine *p)
+{
+    k233_load_one(&r->z);
+    r->x = p->x;
+    r->y = p->y;
+    const volatile uint8_t is_infinite = k233_fe_is_zero(&p->x);
+    k233_fe_cmov(&r->z, &p->x, is_infinite);
+}
+
+/*
+ * k233_point_double(p):  p = 2p
+ * Field operations: 3M + 5S + 3A.
+ */
+static void k233_point_double(k233_point *p)
+{
+    k233_fe t1;
+
+    k233_fe_sqr(&p->x, &p->x);
+    k233_fe_sqr(&p->z, &p->z);
+    k233_fe_sqr(&t1, &p->z);
+    k233_fe_mul(&p->z, &p->x, &p->z);
+    k233_fe_sqr(&p->x, &p->x);
+    k233_fe_add(&p->x, &p->x, &t1);
+    k233_fe_sqr(&p->y, &p->y);
+    k233_fe_add(&p->y, &p->y, &t1);
+    k233_fe_mul(&p->y, &p->y, &p->x);
+    k233_fe_mul(&t1, &t1, &p->z);
+    k233_fe_add(&p->y, &p->y, &t1);
+}
+
+/*
+ * k233_point_add_distinct(p, q):  p = p + q, where both are finite and their x differ
+ * Field operations: 8M + 5S + 8A.
+ */
+static void k233_point_add_distinct(k233_point *p, const k233_affine *q)
+{
+    k233_fe t1, t2;
+
+    k233_fe_mul(&t1, &q->x, &p->z);
+    k233_fe_add(&p->x, &p->x, &t1);
+    k233_fe_sqr(&t1, &p->z);
+    k233_fe_mul(&t1, &q->y, &t1);
+    k233_fe_add(&p->y, &p->y, &t1);
+    k233_fe_mul(&p->z, &p->x, &p->z);
+    k233_fe_sqr(&p->x, &p->x);
+    k233_fe_add(&p->x, &p->x, &p->y);
+    k233_fe_mul(&p->x, &p->z, &p->x);
+    k233_fe_sqr(&t1, &p->y);
+    k233_fe_add(&p->x, &p->x, &t1);
+    k233_fe_mul(&p->y, &p->y, &p->z);
+    k233_fe_sqr(&p->z, &p->z);
+    k233_fe_add(&p->y, &p->y, &p->z);
+    k233_fe_mul(&t1, &q->x, &p->z);
+    k233_fe_add(&t1, &t1, &p->x);
+    k233_fe_mul(&p->y, &p->y, &t1);
+    k233_fe_add(&t1, &q->x, &q->y);
+    k233_fe_sqr(&t2, &p->z);
+    k233_fe_mul(&t1, &t1, &t2);
+    k233_fe_add(&p->y, &p->y, &t1);
+}
+
+/*
+ * k233_point_add_complete(p, q):  p = p + q
+ * Right for equal, opposite and infinite points too. No branch tells them apart.
+ * Field operations: 11M + 10S + 11A.
+ */
+static void k233_point_add_complete(k233_point *p, const k233_affine *q)
+{
+    k233_fe t1, t2;
+    k233_point sum;
+
+    const volatile uint8_t p_is_infinite = k233_fe_is_zero(&p->z);
+    const volatile uint8_t q_is_infinite = k233_fe_is_zero(&q->x);
+    k233_fe_mul(&sum.x, &q->x, &p->z);
+    k233_fe_add(&sum.x, &p->x, &sum.x);
+    const volatile uint8_t same_x = k233_fe_is_zero(&sum.x);
+    k233_fe_sqr(&sum.y, &p->z);
+    k233_fe_mul(&sum.y, &q->y, &sum.y);
+    k233_fe_add(&sum.y, &p->y, &sum.y);
+    const volatile uint8_t same_y = k233_fe_is_zero(&sum.y);
+    k233_fe_mul(&sum.z, &sum.x, &p->z);
+    k233_fe_sqr(&sum.x, &sum.x);
+    k233_fe_add(&sum.x, &sum.x, &sum.y);
+    k233_fe_mul(&sum.x, &sum.z, &sum.x);
+    k233_fe_sqr(&t1, &sum.y);
+    k233_fe_add(&sum.x, &sum.x, &t1);
+    k233_fe_mul(&sum.y, &sum.y, &sum.z);
+    k233_fe_sqr(&sum.z, &sum.z);
+    k233_fe_add(&sum.y, &sum.y, &sum.z);
+    k233_fe_mul(&t1, &q->x, &sum.z);
+    k233_fe_add(&t1, &t1, &sum.x);
+    k233_fe_mul(&sum.y, &sum.y, &t1);
+    k233_fe_add(&t1, &q->x, &q->y);
+    k233_fe_sqr(&t2, &sum.z);
+    k233_fe_mul(&t1, &t1, &t2);
+    k233_fe_add(&sum.y, &sum.y, &t1);
+
+    /* if either point is infinite, the sum is the other */
+    k233_fe_cmov(&sum.x, &p->x, q_is_infinite);
+    k233_fe_cmov(&sum.y, &p->y, q_is_infinite);
+    k233_fe_cmov(&sum.z, &p->z, q_is_infinite);
+    k233_point_from_affine_masked(p, q);
+    k233_fe_cmov(&sum.x, &p->x, p_is_infinite);
+    k233_fe_cmov(&sum.y, &p->y, p_is_infinite);
+    k233_fe_cmov(&sum.z, &p->z, p_is_infinite);
+
+    /* the sum of equal points is the double */
+    k233_point_double(p);
+    const volatile uint8_t are_finite = (uint8_t)((p_is_infinite | q_is_infinite) ^ 1u);
+    const volatile uint8_t differ = (uint8_t)((are_finite & same_x & same_y) ^ 1u);
+    k233_fe_cmov(&p->x, &sum.x, differ);
+    k233_fe_cmov(&p->y, &sum.y, differ);
+    k233_fe_cmov(&p->z, &sum.z, differ);
+}
+
+/*
+ * k233_point_to_xy(x, y, p):  (x, y) = p, which is finite
+ * Field operations: 1I + 2M + 1S.
+ */
+static void k233_point_to_xy(k233_fe *x, k233_fe *y, const k233_point *p)
+{
+    k233_fe_inv(y, &p->z);
+    k233_fe_mul(x, &p->x, y);
+    k233_fe_sqr(y, y);
+    k233_fe_mul(y, &p->y, y);
+}
+
+/*
+ * k233_base_multiply(x, y, k):  (x, y) = k G, for k in 1 .. n - 1
+ * A signed comb of 5 teeth and 47 columns. Before the last 4, the sum and the difference of
+ * the two multiples that are added are odd and below n in size, so their x differ.
+ * Field operations: 1I + 520M + 481S + 565A.
+ */
+static void k233_base_multiply(k233_fe *x, k233_fe *y, const uint8_t k[K233_SCALAR_BYTES])
+{
+    k233_point r;
+    k233_affine entry;
+    uint8_t odd[29];
+
+    /* k G is -(n - k) G */
+    const volatile uint8_t is_even = k233_scalar_make_odd(odd, k);
+    const uint8_t first = k233_comb_column(odd, 46, is_even);
+    k233_comb_select(&entry, first);
+    k233_point_from_affine_masked(&r, &entry);
+    for (unsigned i = 0; i < 42; i++) {
+        const uint8_t signs = k233_comb_column(odd, 45 - i, is_even);
+        k233_comb_select(&entry, signs);
+        k233_point_double(&r);
+        k233_point_add_distinct(&r, &entry);
+    }
+    for (unsigned i = 0; i < 4; i++) {
+        const uint8_t signs = k233_comb_column(odd, 3 - i, is_even);
+        k233_comb_select(&entry, signs);
+        k233_point_double(&r);
+        k233_point_add_complete(&r, &entry);
+    }
+    k233_point_to_xy(x, y, &r);
+}
+
+/*
+ * k233_public_key_work(out, k):  out = k * G
+ * Refuses a k outside 1 .. n - 1.
+ * Field operations: 1I + 520M + 481S + 565A.
+ */
+static int k233_public_key_work(uint8_t out[K233_POINT_BYTES], const uint8_t k[K233_SCALAR_BYTES])
 {
     k233_fe x, y;
 
@@ -404,8 +845,1789 @@ int k233_public_key(uint8_t out[K233_POINT_BYTES], const uint8_t k[K233_SCALAR_B
         memset(out, 0, K233_POINT_BYTES);
         return status;
     }
-    k233_load_gx(&x);
-    k233_load_gy(&y);
-    k233_scalar_multiply(out, k, &x, &y);
+    k233_base_multiply(&x, &y, k);
+    out[0] = 0x04;
+    k233_fe_to_bytes(out + 1, &x);
+    k233_fe_to_bytes(out + 1 + K233_FE_BYTES, &y);
+    return 0;
+}
+
+/*
+ * k233_public_key(out, k):  out = k * G
+ * Refuses a k outside 1 .. n - 1.
+ * Field operations: 1I + 520M + 481S + 565A.
+ */
+int k233_public_key(uint8_t out[K233_POINT_BYTES], const uint8_t k[K233_SCALAR_BYTES])
+{
+    int (*volatile public_key_work)(uint8_t *, const uint8_t *) = k233_public_key_work;
+    void (*volatile wipe_stack)(void) = k233_wipe_stack;
+
+    const int status = public_key_work(out, k);
+    wipe_stack();
+    return status;
+}
+
+/*
+ * k233_point_compress(out, point):  out = the point, compressed
+ * Refuses a point that does not have order n.
+ * Field operations: 1I + 4M + 117S + 120A.
+ */
+int k233_point_compress(uint8_t out[K233_COMPRESSED_BYTES], const uint8_t point[K233_POINT_BYTES])
+{
+    k233_fe x, y;
+
+    const int status = k233_point_read(&x, &y, point);
+    if (status != 0) {
+        memset(out, 0, K233_COMPRESSED_BYTES);
+        return status;
+    }
+    k233_fe_to_bytes(out + 1, &x);
+
+    /* the bit is the lowest of y / x */
+    k233_fe_inv(&x, &x);
+    k233_fe_mul(&y, &y, &x);
+    const uint8_t bit = (uint8_t)(y.w[0] & 1u);
+    out[0] = (uint8_t)(0x02u | bit);
+    return 0;
+}
+
+/*
+ * k233_fe_solve(r, c):  r = a root of z^2 + z = c, for c of trace 0; r must not be c
+ * The half-trace: the sum of c^(4^i), for i up to (m - 1) / 2.
+ * Field operations: 232S + 116A.
+ */
+static void k233_fe_solve(k233_fe *r, const k233_fe *c)
+{
+    *r = *c;
+    for (unsigned i = 0; i < 116; i++) {
+        k233_fe_sqr_times(r, r, 2);
+        k233_fe_add(r, r, c);
+    }
+}
+
+/*
+ * k233_point_lift(y, x, bit):
+ * y = that of the point with this x and compression bit, if there is one; y is not x
+ * x must not be 0.
+ * Field operations: 1I + 4M + 234S + 119A.
+ */
+static void k233_point_lift(k233_fe *y, const k233_fe *x, uint8_t bit)
+{
+    k233_fe c;
+
+    /* z = y / x has z^2 + z = (x^3 + ax^2 + b) / x^2 */
+    k233_load_zero(y);
+    k233_curve_residual(&c, x, y);
+    k233_fe_inv(y, x);
+    k233_fe_sqr(y, y);
+    k233_fe_mul(&c, &c, y);
+    k233_fe_solve(y, &c);
+
+    /* the two roots differ in their lowest bit alone */
+    y->w[0] ^= (y->w[0] ^ bit) & 1u;
+    k233_fe_mul(y, y, x);
+}
+
+/*
+ * k233_point_decompress(out, compressed):
+ * out = the point that these bytes are the compressed form of
+ * Refuses bytes that stand for no point of order n.
+ * Field operations: 1I + 7M + 351S + 239A.
+ */
+int k233_point_decompress(uint8_t out[K233_POINT_BYTES],
+                          const uint8_t compressed[K233_COMPRESSED_BYTES])
+{
+    k233_fe x, y;
+
+    const int bad_x = k233_fe_from_bytes(&x, compressed + 1);
+    if ((compressed[0] >> 1) != 1 || bad_x != 0) {
+        memset(out, 0, K233_POINT_BYTES);
+        return K233_ERROR_ENCODING;
+    }
+    const uint8_t has_order_2 = k233_fe_is_zero(&x);
+    if (has_order_2 != 0) {
+        memset(out, 0, K233_POINT_BYTES);
+        return K233_ERROR_NOT_IN_SUBGROUP;
+    }
+    k233_point_lift(&y, &x, (uint8_t)(compressed[0] & 1u));
+    out[0] = 0x04;
+    k233_fe_to_bytes(out + 1, &x);
+    k233_fe_to_bytes(out + 1 + K233_FE_BYTES, &y);
+
+    /* if no point has this x, then no y passes */
+    const int status = k233_point_read(&x, &y, out);
+    if (status != 0) {
+        memset(out, 0, K233_POINT_BYTES);
+        return status;
+    }
+    return 0;
+}
+
+/*
+ * k233_ecdh_work(secret, k, peer):  secret = the x of k * peer
+ * Refuses a k outside 1 .. n - 1, and a peer that is not a point of order n.
+ * Field operations: 1I + 1173M + 1046S + 823A.
+ */
+static int k233_ecdh_work(uint8_t secret[K233_FE_BYTES], const uint8_t k[K233_SCALAR_BYTES],
+                          const uint8_t peer[K233_POINT_BYTES])
+{
+    uint8_t product[K233_POINT_BYTES];
+
+    /* on an error the product is zeroed */
+    const int status = k233_point_mul_work(product, k, peer);
+    memcpy(secret, product + 1, K233_FE_BYTES);
+    return status;
+}
+
+/*
+ * k233_ecdh(secret, k, peer):  secret = the x of k * peer
+ * Refuses a k outside 1 .. n - 1, and a peer that is not a point of order n.
+ * Field operations: 1I + 1173M + 1046S + 823A.
+ */
+int k233_ecdh(uint8_t secret[K233_FE_BYTES], const uint8_t k[K233_SCALAR_BYTES],
+              const uint8_t peer[K233_POINT_BYTES])
+{
+    int (*volatile ecdh_work)(uint8_t *, const uint8_t *, const uint8_t *) = k233_ecdh_work;
+    void (*volatile wipe_stack)(void) = k233_wipe_stack;
+
+    const int status = ecdh_work(secret, k, peer);
+    wipe_stack();
+    return status;
+}
+
+/* k233_sc_unpack(r, in, count):  r's words = these big-endian bytes, which fit them */
+static void k233_sc_unpack(k233_sc *r, const uint8_t *in, unsigned count)
+{
+    memset(r, 0, sizeof *r);
+    for (unsigned i = 0; i < count; i++) {
+        r->w[i / 4] |= (uint32_t)((uint32_t)in[count - 1 - i] << (8 * (i % 4)));
+    }
+}
+
+/* k233_sc_pack(out, a):  out = a's words, as big-endian bytes */
+static void k233_sc_pack(uint8_t out[K233_SCALAR_BYTES], const k233_sc *a)
+{
+    for (unsigned i = 0; i < 29; i++) {
+        out[28 - i] = (uint8_t)(a->w[i / 4] >> (8 * (i % 4)));
+    }
+}
+
+/* k233_scalar_times_cofactor(out, k):  out = h k mod n, for the cofactor h, and k below n */
+static void k233_scalar_times_cofactor(uint8_t out[K233_SCALAR_BYTES],
+                                       const uint8_t k[K233_SCALAR_BYTES])
+{
+    k233_sc t;
+
+    k233_sc_unpack(&t, k, K233_SCALAR_BYTES);
+    for (unsigned i = 0; i < 2; i++) {
+        k233_sc_add(&t, &t, &t);
+    }
+    k233_sc_pack(out, &t);
+}
+
+/*
+ * k233_ecdh_cofactor_work(secret, k, peer):
+ * secret = the x of h * k * peer, with the cofactor h = 4
+ * Refuses a k outside 1 .. n - 1, and a peer that is not a point of order n.
+ * Field operations: 1I + 1173M + 1046S + 823A.
+ */
+static int k233_ecdh_cofactor_work(uint8_t secret[K233_FE_BYTES],
+                                   const uint8_t k[K233_SCALAR_BYTES],
+                                   const uint8_t peer[K233_POINT_BYTES])
+{
+    uint8_t hk[K233_SCALAR_BYTES];
+
+    const int status = k233_scalar_check(k);
+    if (status != 0) {
+        memset(secret, 0, K233_FE_BYTES);
+        return status;
+    }
+    k233_scalar_times_cofactor(hk, k);
+    const int outcome = k233_ecdh_work(secret, hk, peer);
+    return outcome;
+}
+
+/*
+ * k233_ecdh_cofactor(secret, k, peer):
+ * secret = the x of h * k * peer, with the cofactor h = 4
+ * Refuses a k outside 1 .. n - 1, and a peer that is not a point of order n.
+ * Field operations: 1I + 1173M + 1046S + 823A.
+ */
+int k233_ecdh_cofactor(uint8_t secret[K233_FE_BYTES], const uint8_t k[K233_SCALAR_BYTES],
+                       const uint8_t peer[K233_POINT_BYTES])
+{
+    int (*volatile ecdh_cofactor_work)(uint8_t *, const uint8_t *, const uint8_t *) =
+        k233_ecdh_cofactor_work;
+    void (*volatile wipe_stack)(void) = k233_wipe_stack;
+
+    const int status = ecdh_cofactor_work(secret, k, peer);
+    wipe_stack();
+    return status;
+}
+
+/* k233_sc_load_r2(r):  r = R^2 mod n */
+static void k233_sc_load_r2(k233_sc *r)
+{
+    r->w[0] = 0x09468bb6u;
+    r->w[1] = 0x1710ac10u;
+    r->w[2] = 0xdb9a5b86u;
+    r->w[3] = 0xf7e3eb91u;
+    r->w[4] = 0xb5b58a0au;
+    r->w[5] = 0x93c813eeu;
+    r->w[6] = 0xbebed802u;
+    r->w[7] = 0x00000059u;
+}
+
+/*
+ * k233_sc_mul(r, a, b):  r = a * b / R mod n, which is the product of the two residues
+ * b need not be below n. r may alias a or b.
+ */
+static void k233_sc_mul(k233_sc *r, const k233_sc *a, const k233_sc *b)
+{
+    k233_sc t;
+
+    memset(&t, 0, sizeof t);
+    for (unsigned i = 0; i < 8; i++) {
+        k233_sc_step_32(&t, a, b->w + i);
+    }
+    *r = t;
+}
+
+/* k233_sc_from_bytes(r, in, count):  r = up to 32 big-endian bytes, mod n */
+static void k233_sc_from_bytes(k233_sc *r, const uint8_t *in, unsigned count)
+{
+    k233_sc t;
+
+    k233_sc_unpack(&t, in, count);
+    k233_sc_load_r2(r);
+    k233_sc_mul(r, r, &t);
+}
+
+/* k233_sc_read(r, in):  r = in mod n */
+static void k233_sc_read(k233_sc *r, const uint8_t in[K233_SCALAR_BYTES])
+{
+    k233_sc_from_bytes(r, in, K233_SCALAR_BYTES);
+}
+
+/*
+ * k233_sc_from_digest(r, digest, len):  r = the digest, cut to its leftmost 232 bits, mod n
+ * Only the length steers a branch.
+ */
+static void k233_sc_from_digest(k233_sc *r, const uint8_t *digest, size_t len)
+{
+    if (len >= K233_SCALAR_BYTES) {
+        k233_sc_read(r, digest);
+    } else {
+        k233_sc_from_bytes(r, digest, (unsigned)len);
+    }
+}
+
+/* k233_sc_write(out, a):  out = a, as big-endian bytes */
+static void k233_sc_write(uint8_t out[K233_SCALAR_BYTES], const k233_sc *a)
+{
+    k233_sc t;
+
+    /* a product with the number 1 takes R off */
+    memset(&t, 0, sizeof t);
+    t.w[0] = 1;
+    k233_sc_mul(&t, a, &t);
+    k233_sc_pack(out, &t);
+}
+
+/* k233_sha256_small_sigma0(x):  the small sigma0 of FIPS 180-4, section 4.1.2 */
+static uint32_t k233_sha256_small_sigma0(uint32_t x)
+{
+    const uint32_t by_7 = (x >> 7) | (x << 25);
+    const uint32_t by_18 = (x >> 18) | (x << 14);
+    return by_7 ^ by_18 ^ (x >> 3);
+}
+
+/* k233_sha256_small_sigma1(x):  the small sigma1 of FIPS 180-4, section 4.1.2 */
+static uint32_t k233_sha256_small_sigma1(uint32_t x)
+{
+    const uint32_t by_17 = (x >> 17) | (x << 15);
+    const uint32_t by_19 = (x >> 19) | (x << 13);
+    return by_17 ^ by_19 ^ (x >> 10);
+}
+
+/* k233_sha256_expand(w, t):  word t of the schedule takes the place of word t - 16 */
+static void k233_sha256_expand(uint32_t w[16], uint8_t t)
+{
+    const uint32_t early = k233_sha256_small_sigma0(w[(t + 1) & 15]);
+    const uint32_t late = k233_sha256_small_sigma1(w[(t + 14) & 15]);
+    w[t & 15] += early + late + w[(t + 9) & 15];
+}
+
+/* k233_sha256_constant(t):  the constant of round t */
+static uint32_t k233_sha256_constant(uint8_t t)
+{
+    return k233_sha256_table[t];
+}
+
+/* k233_sha256_big_sigma1(x):  the big sigma1 of FIPS 180-4, section 4.1.2 */
+static uint32_t k233_sha256_big_sigma1(uint32_t x)
+{
+    const uint32_t by_6 = (x >> 6) | (x << 26);
+    const uint32_t by_11 = (x >> 11) | (x << 21);
+    const uint32_t by_25 = (x >> 25) | (x << 7);
+    return by_6 ^ by_11 ^ by_25;
+}
+
+/* k233_sha256_big_sigma0(x):  the big sigma0 of FIPS 180-4, section 4.1.2 */
+static uint32_t k233_sha256_big_sigma0(uint32_t x)
+{
+    const uint32_t by_2 = (x >> 2) | (x << 30);
+    const uint32_t by_13 = (x >> 13) | (x << 19);
+    const uint32_t by_22 = (x >> 22) | (x << 10);
+    return by_2 ^ by_13 ^ by_22;
+}
+
+/*
+ * k233_sha256_round(v, x):
+ * one round on v = (a, ..., h), where x is its constant plus its word of the schedule
+ */
+static void k233_sha256_round(uint32_t v[8], uint32_t x)
+{
+    const uint32_t sigma_e = k233_sha256_big_sigma1(v[4]);
+    const uint32_t choice = v[6] ^ (v[4] & (v[5] ^ v[6]));
+    const uint32_t t1 = v[7] + sigma_e + choice + x;
+    v[7] = v[6];
+    v[6] = v[5];
+    v[5] = v[4];
+    v[4] = v[3] + t1;
+    v[3] = v[2];
+    v[2] = v[1];
+    v[1] = v[0];
+
+    /* a, b and c have moved up by one */
+    const uint32_t sigma_a = k233_sha256_big_sigma0(v[1]);
+    const uint32_t majority = (v[1] & v[2]) | (v[3] & (v[1] | v[2]));
+    v[0] = t1 + sigma_a + majority;
+}
+
+/* k233_sha256_compress(state, w):  takes the block w into the state, and overwrites w */
+static void k233_sha256_compress(uint32_t state[8], uint32_t w[16])
+{
+    uint32_t v[8];
+
+    for (unsigned i = 0; i < 8; i++) {
+        v[i] = state[i];
+    }
+    for (unsigned t = 0; t < 64; t++) {
+        if (t >= 16) {
+            k233_sha256_expand(w, (uint8_t)t);
+        }
+        const uint32_t k = k233_sha256_constant((uint8_t)t);
+        k233_sha256_round(v, k + w[t & 15]);
+    }
+    for (unsigned i = 0; i < 8; i++) {
+        state[i] += v[i];
+    }
+}
+
+/*
+ * k233_sha256(digest, data, len):  digest = the SHA-256 of these len bytes
+ * FIPS 180-4. Its time depends on len alone.
+ */
+static void k233_sha256(uint8_t digest[32], const uint8_t *data, size_t len)
+{
+    uint32_t state[8], w[16];
+
+    state[0] = 0x6a09e667u;
+    state[1] = 0xbb67ae85u;
+    state[2] = 0x3c6ef372u;
+    state[3] = 0xa54ff53au;
+    state[4] = 0x510e527fu;
+    state[5] = 0x9b05688cu;
+    state[6] = 0x1f83d9abu;
+    state[7] = 0x5be0cd19u;
+
+    /* the padding takes at least 9 bytes */
+    size_t blocks = (len >> 6) + (((len & 63u) + 9u + 63u) >> 6);
+    size_t at = 0;
+    uint8_t padding = 0x80;
+    while (blocks != 0) {
+        for (unsigned i = 0; i < 16; i++) {
+            uint32_t word = 0;
+            for (unsigned j = 0; j < 4; j++) {
+                word <<= 8;
+                if (at < len) {
+                    word |= data[at];
+                    at += 1;
+                } else {
+                    word |= padding;
+                    padding = 0;
+                }
+            }
+            w[i] = word;
+        }
+        blocks -= 1;
+        if (blocks == 0) {
+            /* the length in bits; two shifts, since a size_t may have only 16 bits */
+            w[14] = (uint32_t)(len >> 15 >> 14);
+            w[15] = (uint32_t)len << 3;
+        }
+        k233_sha256_compress(state, w);
+    }
+    for (unsigned i = 0; i < 32; i++) {
+        digest[i] = (uint8_t)(state[i >> 2] >> 24);
+        state[i >> 2] <<= 8;
+    }
+}
+
+/*
+ * k233_nonces_hmac(out, g, buffer, suffix):  out = HMAC(K, V || suffix); out may be K or V
+ * The buffer has 96 bytes to work in, and then the suffix.
+ */
+static void k233_nonces_hmac(uint8_t out[32], const k233_nonces *g, uint8_t *buffer, size_t suffix)
+{
+    for (unsigned i = 0; i < 32; i++) {
+        buffer[i] = (uint8_t)(g->key[i] ^ 0x36);
+        buffer[32 + i] = 0x36;
+        buffer[64 + i] = g->value[i];
+    }
+    k233_sha256(out, buffer, 96 + suffix);
+
+    /* the inner pad becomes the outer one */
+    for (unsigned i = 0; i < 64; i++) {
+        buffer[i] ^= 0x36 ^ 0x5c;
+    }
+    memcpy(buffer + 64, out, 32);
+    k233_sha256(out, buffer, 96);
+}
+
+/* k233_nonces_update(g, buffer, suffix):  K = HMAC(K, V || suffix), and then V = HMAC(K, V) */
+static void k233_nonces_update(k233_nonces *g, uint8_t *buffer, size_t suffix)
+{
+    k233_nonces_hmac(g->key, g, buffer, suffix);
+    k233_nonces_hmac(g->value, g, buffer, 0);
+}
+
+/*
+ * k233_nonces_start(g, k, h):  seeds g with the key k, and with h, the digest modulo n
+ * RFC 6979, section 3.2, steps b to g.
+ */
+static void k233_nonces_start(k233_nonces *g, const uint8_t k[K233_SCALAR_BYTES],
+                              const uint8_t h[K233_SCALAR_BYTES])
+{
+    uint8_t buffer[155];
+
+    for (unsigned i = 0; i < 32; i++) {
+        g->key[i] = 0;
+        g->value[i] = 1;
+    }
+    g->is_used = 0;
+
+    /* the suffix is 00 || k || h, and then 01 || k || h */
+    memcpy(buffer + 97, k, K233_SCALAR_BYTES);
+    memcpy(buffer + 97 + K233_SCALAR_BYTES, h, K233_SCALAR_BYTES);
+    for (unsigned i = 0; i < 2; i++) {
+        buffer[96] = (uint8_t)i;
+        k233_nonces_update(g, buffer, 1 + 2 * K233_SCALAR_BYTES);
+    }
+}
+
+/*
+ * k233_ecdsa_seed(source, k, digest, len):
+ * starts the nonces, from k and from the digest modulo n
+ */
+static void k233_ecdsa_seed(k233_nonces *source, const uint8_t k[K233_SCALAR_BYTES],
+                            const uint8_t *digest, size_t len)
+{
+    k233_sc e;
+    uint8_t h[K233_SCALAR_BYTES];
+
+    k233_sc_from_digest(&e, digest, len);
+    k233_sc_write(h, &e);
+    k233_nonces_start(source, k, h);
+}
+
+/*
+ * k233_nonces_next(nonce, g):  nonce = the next candidate, which may be outside 1 .. n - 1
+ * RFC 6979, section 3.2, step h.
+ */
+static void k233_nonces_next(uint8_t nonce[K233_SCALAR_BYTES], k233_nonces *g)
+{
+    uint8_t buffer[97];
+
+    if (g->is_used != 0) {
+        buffer[96] = 0;
+        k233_nonces_update(g, buffer, 1);
+    }
+    g->is_used = 1;
+    k233_nonces_hmac(g->value, g, buffer, 0);
+    memcpy(nonce, g->value, 29);
+}
+
+/* k233_sc_from_element(r, x):  r = x as an integer, mod n */
+static void k233_sc_from_element(k233_sc *r, const k233_fe *x)
+{
+    uint8_t bytes[K233_FE_BYTES];
+
+    k233_fe_to_bytes(bytes, x);
+    k233_sc_from_bytes(r, bytes, 30);
+}
+
+/*
+ * k233_sc_inv(r, a):  r = 1 / a mod n, and 0 for 0
+ * a^(n - 2), in 268 products that n alone decides. r may alias a.
+ */
+static void k233_sc_inv(k233_sc *r, const k233_sc *a)
+{
+    k233_sc odd[4];
+
+    /* odd[i] = a^(2i + 1) */
+    odd[0] = *a;
+    k233_sc_mul(r, &odd[0], &odd[0]);
+    for (unsigned i = 1; i < 4; i++) {
+        k233_sc_mul(&odd[i], &odd[i - 1], r);
+    }
+    *r = odd[0];
+    for (unsigned i = 0; i < 36; i++) {
+        const unsigned squarings = k233_sc_inv_chain[i] >> 3;
+        const unsigned choice = k233_sc_inv_chain[i] & 7u;
+        for (unsigned j = 0; j < squarings; j++) {
+            k233_sc_mul(r, r, r);
+        }
+        if (choice != 0) {
+            k233_sc_mul(r, r, &odd[choice - 1]);
+        }
+    }
+}
+
+/* k233_sc_is_zero(a):  1 if a = 0, and otherwise 0 */
+static uint8_t k233_sc_is_zero(const k233_sc *a)
+{
+    uint32_t bits = 0;
+    for (unsigned i = 0; i < 8; i++) {
+        bits |= a->w[i];
+    }
+
+    /* any number but 0, or else its negative, has the top bit set */
+    return (uint8_t)(((uint32_t)(bits | (0u - bits)) >> 31) ^ 1u);
+}
+
+/*
+ * k233_ecdsa_solve(sig, k, digest, len, nonce, x):
+ * sig = r || s with r = x and s = (digest + r k) / nonce, modulo n; 0 if neither is 0
+ */
+static int k233_ecdsa_solve(uint8_t sig[K233_SIGNATURE_BYTES], const uint8_t k[K233_SCALAR_BYTES],
+                            const uint8_t *digest, size_t len,
+                            const uint8_t nonce[K233_SCALAR_BYTES], const k233_fe *x)
+{
+    k233_sc r, s, t;
+
+    k233_sc_from_element(&r, x);
+    k233_sc_read(&s, k);
+    k233_sc_mul(&s, &s, &r);
+    k233_sc_from_digest(&t, digest, len);
+    k233_sc_add(&s, &s, &t);
+    k233_sc_read(&t, nonce);
+    k233_sc_inv(&t, &t);
+    k233_sc_mul(&s, &s, &t);
+    const uint8_t r_is_zero = k233_sc_is_zero(&r);
+    const uint8_t s_is_zero = k233_sc_is_zero(&s);
+    if ((r_is_zero | s_is_zero) != 0) {
+        return K233_ERROR_DEGENERATE;
+    }
+    k233_sc_write(sig, &r);
+    k233_sc_write(sig + K233_SCALAR_BYTES, &s);
+    return 0;
+}
+
+/*
+ * k233_ecdsa_attempt(sig, k, digest, len, nonce):
+ * sig = r || s, for a k in 1 .. n - 1; 0 if this nonce gives a signature
+ * It writes nothing otherwise, so an input that shares sig's buffer serves again.
+ * Field operations: 1I + 520M + 481S + 565A.
+ */
+static int k233_ecdsa_attempt(uint8_t sig[K233_SIGNATURE_BYTES],
+                              const uint8_t k[K233_SCALAR_BYTES], const uint8_t *digest,
+                              size_t len, const uint8_t nonce[K233_SCALAR_BYTES])
+{
+    k233_fe x, y;
+    int (*volatile ecdsa_solve)(uint8_t *, const uint8_t *, const uint8_t *, size_t, const uint8_t *, const k233_fe *) =
+        k233_ecdsa_solve;
+
+    const int status = k233_scalar_check(nonce);
+    if (status != 0) {
+        return status;
+    }
+    k233_base_multiply(&x, &y, nonce);
+    const int outcome = ecdsa_solve(sig, k, digest, len, nonce, &x);
+    return outcome;
+}
+
+/*
+ * k233_ecdsa_sign_work(sig, k, digest, len):
+ * sig = the signature of a digest of any length under k, as in RFC 6979
+ * Refuses a k outside 1 .. n - 1. The nonce comes from HMAC-SHA-256.
+ * Field operations: 1I + 520M + 481S + 565A.
+ */
+static int k233_ecdsa_sign_work(uint8_t sig[K233_SIGNATURE_BYTES],
+                                const uint8_t k[K233_SCALAR_BYTES], const uint8_t *digest,
+                                size_t len)
+{
+    k233_nonces source;
+    uint8_t nonce[K233_SCALAR_BYTES];
+    void (*volatile ecdsa_seed)(k233_nonces *, const uint8_t *, const uint8_t *, size_t) =
+        k233_ecdsa_seed;
+    void (*volatile nonces_next)(uint8_t *, k233_nonces *) = k233_nonces_next;
+
+    const int status = k233_scalar_check(k);
+    if (status != 0) {
+        memset(sig, 0, K233_SIGNATURE_BYTES);
+        return status;
+    }
+    ecdsa_seed(&source, k, digest, len);
+
+    /* the next one is taken while one is out of range, or makes r or s zero */
+    for (unsigned i = 0; i < 256; i++) {
+        nonces_next(nonce, &source);
+        const int failure = k233_ecdsa_attempt(sig, k, digest, len, nonce);
+        if (failure == 0) {
+            return 0;
+        }
+    }
+    memset(sig, 0, K233_SIGNATURE_BYTES);
+    return K233_ERROR_DEGENERATE;
+}
+
+/*
+ * k233_ecdsa_sign(sig, k, digest, len):
+ * sig = the signature of a digest of any length under k, as in RFC 6979
+ * Refuses a k outside 1 .. n - 1. The nonce comes from HMAC-SHA-256.
+ * Field operations: 1I + 520M + 481S + 565A.
+ */
+int k233_ecdsa_sign(uint8_t sig[K233_SIGNATURE_BYTES], const uint8_t k[K233_SCALAR_BYTES],
+                    const uint8_t *digest, size_t len)
+{
+    int (*volatile ecdsa_sign_work)(uint8_t *, const uint8_t *, const uint8_t *, size_t) =
+        k233_ecdsa_sign_work;
+    void (*volatile wipe_stack)(void) = k233_wipe_stack;
+
+    const int status = ecdsa_sign_work(sig, k, digest, len);
+    wipe_stack();
+    return status;
+}
+
+/*
+ * k233_ecdsa_sign_with_nonce_work(sig, k, digest, len, nonce):
+ * sig = the signature of a digest of any length under k
+ * Refuses a k or a nonce outside 1 .. n - 1, and a nonce that makes r or s zero. The nonce
+ * must be uniform, secret and used once: anything else gives k away.
+ * Field operations: 1I + 520M + 481S + 565A.
+ */
+static int k233_ecdsa_sign_with_nonce_work(uint8_t sig[K233_SIGNATURE_BYTES],
+                                           const uint8_t k[K233_SCALAR_BYTES],
+                                           const uint8_t *digest, size_t len,
+                                           const uint8_t nonce[K233_SCALAR_BYTES])
+{
+    int status = k233_scalar_check(k);
+    if (status == 0) {
+        status = k233_ecdsa_attempt(sig, k, digest, len, nonce);
+    }
+    if (status != 0) {
+        memset(sig, 0, K233_SIGNATURE_BYTES);
+        return status;
+    }
+    return 0;
+}
+
+/*
+ * k233_ecdsa_sign_with_nonce(sig, k, digest, len, nonce):
+ * sig = the signature of a digest of any length under k
+ * Refuses a k or a nonce outside 1 .. n - 1, and a nonce that makes r or s zero. The nonce
+ * must be uniform, secret and used once: anything else gives k away.
+ * Field operations: 1I + 520M + 481S + 565A.
+ */
+int k233_ecdsa_sign_with_nonce(uint8_t sig[K233_SIGNATURE_BYTES],
+                               const uint8_t k[K233_SCALAR_BYTES], const uint8_t *digest,
+                               size_t len, const uint8_t nonce[K233_SCALAR_BYTES])
+{
+    int (*volatile ecdsa_sign_with_nonce_work)(uint8_t *, const uint8_t *, const uint8_t *, size_t, const uint8_t *) =
+        k233_ecdsa_sign_with_nonce_work;
+    void (*volatile wipe_stack)(void) = k233_wipe_stack;
+
+    const int status = ecdsa_sign_with_nonce_work(sig, k, digest, len, nonce);
+    wipe_stack();
+    return status;
+}
+
+/* k233_ecdsa_weights(u1, u2, sig, digest, len):  u1 = digest / s and u2 = r / s, modulo n */
+static void k233_ecdsa_weights(uint8_t u1[K233_SCALAR_BYTES], uint8_t u2[K233_SCALAR_BYTES],
+                               const uint8_t sig[K233_SIGNATURE_BYTES], const uint8_t *digest,
+                               size_t len)
+{
+    k233_sc w, t;
+
+    k233_sc_read(&w, sig + K233_SCALAR_BYTES);
+    k233_sc_inv(&w, &w);
+    k233_sc_from_digest(&t, digest, len);
+    k233_sc_mul(&t, &t, &w);
+    k233_sc_write(u1, &t);
+    k233_sc_read(&t, sig);
+    k233_sc_mul(&t, &t, &w);
+    k233_sc_write(u2, &t);
+}
+
+/* k233_affine_from_xy(r, x, y):  r = (x, y) */
+static void k233_affine_from_xy(k233_affine *r, const k233_fe *x, const k233_fe *y)
+{
+    r->x = *x;
+    r->y = *y;
+}
+
+/* k233_bytes_add_multiple(r, size, a, factor):  r += a * factor, modulo 256^size */
+static void k233_bytes_add_multiple(uint8_t *r, unsigned size, const uint8_t *a, uint8_t factor)
+{
+    unsigned sum = 0;
+    for (unsigned i = 0; i < size; i++) {
+        sum = (sum >> 8) + r[i] + (unsigned)a[i] * factor;
+        r[i] = (uint8_t)sum;
+    }
+}
+
+/*
+ * k233_tnaf_reduce_part(r0, r1, k, reciprocal, step0, step1):
+ * r += q step, where q is k * reciprocal / 256^30, rounded
+ * The remainder is short, so only its low 15 bytes are computed.
+ */
+static void k233_tnaf_reduce_part(uint8_t *r0, uint8_t *r1, const uint8_t k[K233_SCALAR_BYTES],
+                                  const uint8_t *reciprocal, const uint8_t *step0,
+                                  const uint8_t *step1)
+{
+    uint8_t product[45];
+
+    memset(product, 0, sizeof product);
+    product[29] = 0x80;
+    for (unsigned i = 0; i < 29; i++) {
+        k233_bytes_add_multiple(product + i, 17, reciprocal, k[28 - i]);
+    }
+    for (unsigned i = 0; i < 15; i++) {
+        k233_bytes_add_multiple(r0 + i, 15 - i, step0, product[30 + i]);
+        k233_bytes_add_multiple(r1 + i, 15 - i, step1, product[30 + i]);
+    }
+}
+
+/*
+ * k233_tnaf_reduce(r0, r1, k):  r0 + r1 tau = k modulo delta = (tau^m - 1) / (tau - 1)
+ * delta takes every point of order n to infinity. Each part has about m / 2 bits.
+ */
+static void k233_tnaf_reduce(uint8_t *r0, uint8_t *r1, const uint8_t k[K233_SCALAR_BYTES])
+{
+    memset(r0, 0, 15);
+    memset(r1, 0, 15);
+    for (unsigned i = 0; i < 15; i++) {
+        r0[i] = k[28 - i];
+    }
+    k233_tnaf_reduce_part(r0, r1, k, k233_tnaf_reciprocal0, k233_tnaf_step00, k233_tnaf_step01);
+    k233_tnaf_reduce_part(r0, r1, k, k233_tnaf_reciprocal1, k233_tnaf_step10, k233_tnaf_step11);
+}
+
+/* k233_bytes_add(r, size, term):  r += term, both in two's complement */
+static void k233_bytes_add(uint8_t *r, unsigned size, uint8_t term)
+{
+    const uint8_t extension = (uint8_t)(0u - (term >> 7));
+    unsigned sum = 0;
+    for (unsigned i = 0; i < size; i++) {
+        sum = (sum >> 8) + r[i] + term;
+        r[i] = (uint8_t)sum;
+        term = extension;
+    }
+}
+
+/*
+ * k233_tnaf_divide(r0, r1, size):  divides r0 + r1 tau by tau, for an even r0
+ * (r0, r1) = (r1 - r0 / 2, -r0 / 2). r0 has a spare byte, for its sign.
+ */
+static void k233_tnaf_divide(uint8_t *r0, uint8_t *r1, unsigned size)
+{
+    r0[size] = (uint8_t)(r0[size - 1] >> 7);
+
+    /* a negation is the complement, with a carry into its lowest byte */
+    unsigned sum = 0x100;
+    unsigned negated = 0x100;
+    for (unsigned i = 0; i < size; i++) {
+        const uint8_t half = (uint8_t)((r0[i] >> 1) | ((r0[i + 1] & 1u) << 7));
+        sum = (sum >> 8) + r1[i] + (half ^ 0xffu);
+        negated = (negated >> 8) + (half ^ 0xffu);
+        r0[i] = (uint8_t)sum;
+        r1[i] = (uint8_t)negated;
+    }
+}
+
+/* k233_joint_recode(digits, k):  digits = k modulo delta in powers of tau, lowest first */
+static void k233_joint_recode(int8_t digits[238], const uint8_t k[K233_SCALAR_BYTES])
+{
+    uint8_t r0[16], r1[15];
+
+    k233_tnaf_reduce(r0, r1, k);
+    for (unsigned i = 0; i < 238; i++) {
+        /* r loses half a bit with each digit */
+        const unsigned size = (253 - i) / 16;
+        if ((r0[0] & 1) != 0) {
+            /* modulo tau^4, tau is 10 */
+            const unsigned residue = (r0[0] + 10u * r1[0]) & 15u;
+            digits[i] = (int8_t)((int)(residue ^ 8u) - 8);
+            k233_bytes_add(r0, size, k233_tnaf_minus0[residue / 2]);
+            k233_bytes_add(r1, size, k233_tnaf_minus1[residue / 2]);
+        } else {
+            digits[i] = 0;
+        }
+        k233_tnaf_divide(r0, r1, size);
+    }
+}
+
+/* k233_point_from_affine(r, p):  r = p */
+static void k233_point_from_affine(k233_point *r, const k233_affine *p)
+{
+    if (k233_fe_is_zero(&p->x)) {
+        k233_load_zero(&r->z);
+    } else {
+        k233_load_one(&r->z);
+    }
+    r->x = p->x;
+    r->y = p->y;
+}
+
+/*
+ * k233_point_frobenius(p):  p = tau p, which squares each coordinate
+ * Field operations: 3S.
+ */
+static void k233_point_frobenius(k233_point *p)
+{
+    k233_fe_sqr(&p->x, &p->x);
+    k233_fe_sqr(&p->y, &p->y);
+    k233_fe_sqr(&p->z, &p->z);
+}
+
+/*
+ * k233_point_negate(p):  p = -p
+ * Field operations: 1M + 1A.
+ */
+static void k233_point_negate(k233_point *p)
+{
+    k233_fe t1;
+
+    k233_fe_mul(&t1, &p->x, &p->z);
+    k233_fe_add(&p->y, &p->y, &t1);
+}
+
+/*
+ * k233_point_add_mixed(p, q):  p = p + q
+ * Right for equal, opposite and infinite points too.
+ * Field operations: 8M + 5S + 8A.
+ */
+static void k233_point_add_mixed(k233_point *p, const k233_affine *q)
+{
+    k233_fe t1, t2;
+
+    if (k233_fe_is_zero(&q->x)) {
+        return;
+    }
+    if (k233_fe_is_zero(&p->z)) {
+        k233_point_from_affine(p, q);
+        return;
+    }
+    k233_fe_mul(&t1, &q->x, &p->z);
+    k233_fe_add(&p->x, &p->x, &t1);
+    k233_fe_sqr(&t1, &p->z);
+    k233_fe_mul(&t1, &q->y, &t1);
+    k233_fe_add(&p->y, &p->y, &t1);
+    if (k233_fe_is_zero(&p->x)) {
+        if (k233_fe_is_zero(&p->y)) {
+            /* p was q */
+            k233_point_from_affine(p, q);
+            k233_point_double(p);
+        } else {
+            /* p was -q */
+            k233_load_zero(&p->z);
+        }
+        return;
+    }
+    k233_fe_mul(&p->z, &p->x, &p->z);
+    k233_fe_sqr(&p->x, &p->x);
+    k233_fe_add(&p->x, &p->x, &p->y);
+    k233_fe_mul(&p->x, &p->z, &p->x);
+    k233_fe_sqr(&t1, &p->y);
+    k233_fe_add(&p->x, &p->x, &t1);
+    k233_fe_mul(&p->y, &p->y, &p->z);
+    k233_fe_sqr(&p->z, &p->z);
+    k233_fe_add(&p->y, &p->y, &p->z);
+    k233_fe_mul(&t1, &q->x, &p->z);
+    k233_fe_add(&t1, &t1, &p->x);
+    k233_fe_mul(&p->y, &p->y, &t1);
+    k233_fe_add(&t1, &q->x, &q->y);
+    k233_fe_sqr(&t2, &p->z);
+    k233_fe_mul(&t1, &t1, &t2);
+    k233_fe_add(&p->y, &p->y, &t1);
+}
+
+/*
+ * k233_joint_add_digit(r, table, digit):  r = r + the point of this odd digit
+ * Field operations: about 8M + 5S + 8A.
+ */
+static void k233_joint_add_digit(k233_point *r, const k233_affine *table, int digit)
+{
+    k233_affine opposite;
+
+    if (digit > 0) {
+        k233_point_add_mixed(r, &table[digit / 2]);
+    } else {
+        opposite = table[-digit / 2];
+        k233_affine_negate(&opposite);
+        k233_point_add_mixed(r, &opposite);
+    }
+}
+
+/*
+ * k233_point_to_affine(r, p):  r = p
+ * The inverse of 0 is 0, so infinity needs no case of its own.
+ * Field operations: 1I + 2M + 1S.
+ */
+static void k233_point_to_affine(k233_affine *r, const k233_point *p)
+{
+    k233_fe_inv(&r->y, &p->z);
+    k233_fe_mul(&r->x, &p->x, &r->y);
+    k233_fe_sqr(&r->y, &r->y);
+    k233_fe_mul(&r->y, &p->y, &r->y);
+}
+
+/*
+ * k233_joint_table_fill(table, work, p):  table[i] = p times the digit 2i + 1, for i below 4
+ * Clobbers work.
+ * Field operations: about 3I + 33M + 27S + 28A.
+ */
+static void k233_joint_table_fill(k233_affine *table, k233_point *work, const k233_affine *p)
+{
+    table[0] = *p;
+
+    /* the digit 7 is 1 - tau */
+    k233_point_from_affine(work, &table[0]);
+    k233_point_frobenius(work);
+    k233_point_negate(work);
+    k233_joint_add_digit(work, table, 1);
+    k233_point_to_affine(&table[3], work);
+
+    /* the digit 5 is -1 - tau */
+    k233_point_from_affine(work, &table[0]);
+    k233_point_frobenius(work);
+    k233_point_negate(work);
+    k233_joint_add_digit(work, table, -1);
+    k233_point_to_affine(&table[2], work);
+
+    /* the digit 3 is -3 - tau */
+    k233_point_from_affine(work, &table[3]);
+    k233_point_frobenius(work);
+    k233_point_negate(work);
+    k233_joint_add_digit(work, table, -7);
+    k233_point_to_affine(&table[1], work);
+}
+
+/*
+ * k233_joint_point_multiply(r, k, p):  r = k p, for a point of order n and k in 1 .. n - 1
+ * The tau-adic non-adjacent form of width 4: the Frobenius map replaces doubling.
+ * Field operations: about 3I + 395M + 943S + 413A.
+ */
+static void k233_joint_point_multiply(k233_point *r, const uint8_t k[K233_SCALAR_BYTES],
+                                      const k233_affine *p)
+{
+    int8_t digits[238];
+    k233_affine table[4];
+
+    k233_joint_recode(digits, k);
+    k233_joint_table_fill(table, r, p);
+    memset(r, 0, sizeof *r);
+    uint8_t started = 0;
+    for (unsigned i = 0; i < 238; i++) {
+        const int digit = digits[237 - i];
+        if (started != 0) {
+            k233_point_frobenius(r);
+        }
+        if (digit != 0) {
+            k233_joint_add_digit(r, table, digit);
+            started = 1;
+        }
+    }
+}
+
+/*
+ * k233_tnaf_multiply(x, y, k):  (x, y) = k (x, y), for a point of order n and k in 1 .. n - 1
+ * Field operations: about 4I + 397M + 944S + 413A.
+ */
+static void k233_tnaf_multiply(k233_fe *x, k233_fe *y, const uint8_t k[K233_SCALAR_BYTES])
+{
+    k233_affine point;
+    k233_point product;
+
+    k233_affine_from_xy(&point, x, y);
+    k233_joint_point_multiply(&product, k, &point);
+    k233_point_to_xy(x, y, &product);
+}
+
+/*
+ * k233_affine_sum(x, y, qx, qy, subtract):
+ * (x, y) += (qx, qy), or -= if subtract is 1; 1 if that is infinite, and otherwise 0
+ * For finite points of odd order, equal and opposite ones too. No branch tells them apart. An
+ * infinite result leaves nothing of use in x and y.
+ * Field operations: 1I + 2M + 2S + 10A.
+ */
+static uint8_t k233_affine_sum(k233_fe *x, k233_fe *y, const k233_fe *qx, const k233_fe *qy,
+                               uint8_t subtract)
+{
+    k233_fe rise, run, top, bottom;
+
+    k233_fe_add(&run, qx, qy);
+    rise = *qy;
+    k233_fe_cmov(&rise, &run, subtract);
+
+    /* the slope of the chord is rise / run */
+    k233_fe_add(&rise, &rise, y);
+    k233_fe_add(&run, qx, x);
+    const volatile uint8_t same_x = k233_fe_is_zero(&run);
+    const volatile uint8_t same_y = k233_fe_is_zero(&rise);
+
+    /* that of the tangent is top / bottom */
+    k233_fe_sqr(&top, x);
+    k233_fe_add(&top, &top, y);
+    bottom = *x;
+    k233_fe_cmov(&rise, &top, same_x);
+    k233_fe_cmov(&run, &bottom, same_x);
+    k233_fe_inv(&run, &run);
+    k233_fe_mul(&rise, &rise, &run);
+    k233_fe_sqr(&run, &rise);
+    k233_fe_add(&run, &run, &rise);
+    k233_fe_add(&run, &run, x);
+    k233_fe_add(&run, &run, qx);
+    k233_fe_add(x, x, &run);
+    k233_fe_mul(x, &rise, x);
+    k233_fe_add(x, x, &run);
+    k233_fe_add(y, x, y);
+    *x = run;
+    return (uint8_t)(same_x & (same_y ^ 1u));
+}
+
+/*
+ * k233_joint_multiply(x, u1, u2, qx, qy):
+ * x = the x of u1 G + u2 (qx, qy); 1 if that is infinite, and otherwise 0
+ * Two multiplications and a sum. For a public point of order n, u1 in 0 .. n - 1 and u2 in 1
+ * .. n - 1.
+ * Field operations: about 6I + 919M + 1427S + 988A.
+ */
+static uint8_t k233_joint_multiply(k233_fe *x, const uint8_t u1[K233_SCALAR_BYTES],
+                                   const uint8_t u2[K233_SCALAR_BYTES], const k233_fe *qx,
+                                   const k233_fe *qy)
+{
+    k233_fe y, gx, gy;
+
+    *x = *qx;
+    y = *qy;
+    k233_tnaf_multiply(x, &y, u2);
+    unsigned bits = 0;
+    for (unsigned i = 0; i < 29; i++) {
+        bits |= u1[i];
+    }
+    if (bits == 0) {
+        return 0;
+    }
+    k233_base_multiply(&gx, &gy, u1);
+    const uint8_t is_infinite = k233_affine_sum(x, &y, &gx, &gy, 0);
+    return is_infinite;
+}
+
+/* k233_ecdsa_reduce(r, x):  r = x mod n */
+static void k233_ecdsa_reduce(uint8_t r[K233_SCALAR_BYTES], const k233_fe *x)
+{
+    k233_sc t;
+
+    k233_sc_from_element(&t, x);
+    k233_sc_write(r, &t);
+}
+
+/*
+ * k233_ecdsa_verify(sig, point, digest, len):
+ * 0 if sig is a signature of this digest under the public key in point
+ * Refuses a point that does not have order n. Its time depends on its inputs.
+ * Field operations: about 6I + 922M + 1544S + 1108A.
+ */
+int k233_ecdsa_verify(const uint8_t sig[K233_SIGNATURE_BYTES],
+                      const uint8_t point[K233_POINT_BYTES], const uint8_t *digest, size_t len)
+{
+    k233_fe x, y;
+    uint8_t u1[K233_SCALAR_BYTES], u2[K233_SCALAR_BYTES];
+    void (*volatile ecdsa_weights)(uint8_t *, uint8_t *, const uint8_t *, const uint8_t *, size_t) =
+        k233_ecdsa_weights;
+    void (*volatile ecdsa_reduce)(uint8_t *, const k233_fe *) = k233_ecdsa_reduce;
+
+    const int status = k233_point_read(&x, &y, point);
+    if (status != 0) {
+        return status;
+    }
+    const int bad_r = k233_scalar_check(sig);
+    const int bad_s = k233_scalar_check(sig + K233_SCALAR_BYTES);
+    if (bad_r != 0 || bad_s != 0) {
+        return K233_ERROR_SIGNATURE;
+    }
+
+    /* the x of u1 G + u2 point must be r, modulo n */
+    ecdsa_weights(u1, u2, sig, digest, len);
+    const uint8_t is_infinity = k233_joint_multiply(&x, u1, u2, &x, &y);
+    if (is_infinity != 0) {
+        return K233_ERROR_SIGNATURE;
+    }
+    ecdsa_reduce(u1, &x);
+    unsigned difference = 0;
+    for (unsigned i = 0; i < 29; i++) {
+        difference |= (unsigned)(u1[i] ^ sig[i]);
+    }
+    if (difference != 0) {
+        return K233_ERROR_SIGNATURE;
+    }
+    return 0;
+}
+
+/* k233_der_check_range(sig):  0 if r and s are in 1 .. n - 1 */
+static int k233_der_check_range(const uint8_t sig[K233_SIGNATURE_BYTES])
+{
+    const int bad_r = k233_scalar_check(sig);
+    const int bad_s = k233_scalar_check(sig + K233_SCALAR_BYTES);
+    if (bad_r != 0 || bad_s != 0) {
+        return K233_ERROR_SIGNATURE;
+    }
+    return 0;
+}
+
+/*
+ * k233_der_integer_length(value):
+ * the fewest bytes that hold this value, which is not 0, and a sign bit
+ */
+static size_t k233_der_integer_length(const uint8_t value[K233_SCALAR_BYTES])
+{
+    size_t zeros = 0;
+    while (value[zeros] == 0) {
+        zeros += 1;
+    }
+    return K233_SCALAR_BYTES - zeros + (size_t)(value[zeros] >> 7);
+}
+
+/*
+ * k233_der_write_header(der, at, tag, length):
+ * writes a tag and a length at der[at], and gives the index after them
+ */
+static size_t k233_der_write_header(uint8_t *der, size_t at, uint8_t tag, size_t length)
+{
+    der[at] = tag;
+    der[at + 1] = (uint8_t)length;
+    return at + 2;
+}
+
+/*
+ * k233_der_write_integer(der, at, value, length):
+ * writes an INTEGER over zeros at der[at], and gives the index after it
+ */
+static size_t k233_der_write_integer(uint8_t *der, size_t at,
+                                     const uint8_t value[K233_SCALAR_BYTES], size_t length)
+{
+    const size_t start = k233_der_write_header(der, at, 0x02, length);
+    for (unsigned i = 0; i < 29; i++) {
+        if (i < length) {
+            der[start + length - 1 - i] = value[K233_SCALAR_BYTES - 1 - i];
+        }
+    }
+    return start + length;
+}
+
+/*
+ * k233_signature_to_der(der, len, sig):  der = the signature in DER, and *len = its length
+ * Refuses an r or s outside 1 .. n - 1.
+ */
+int k233_signature_to_der(uint8_t der[K233_DER_MAX_BYTES], size_t *len,
+                          const uint8_t sig[K233_SIGNATURE_BYTES])
+{
+    uint8_t copy[K233_SIGNATURE_BYTES];
+
+    /* der may be the same buffer as sig */
+    memcpy(copy, sig, K233_SIGNATURE_BYTES);
+    memset(der, 0, K233_DER_MAX_BYTES);
+    const int status = k233_der_check_range(copy);
+    if (status != 0) {
+        *len = 0;
+        return status;
+    }
+    const size_t r_length = k233_der_integer_length(copy);
+    const size_t s_length = k233_der_integer_length(copy + K233_SCALAR_BYTES);
+    size_t length = 2 + r_length + 2 + s_length;
+    const size_t r_at = k233_der_write_header(der, 0, 0x30, length);
+    const size_t s_at = k233_der_write_integer(der, r_at, copy, r_length);
+    *len = k233_der_write_integer(der, s_at, copy + K233_SCALAR_BYTES, s_length);
+    return 0;
+}
+
+/*
+ * k233_der_read_header(der, len, at, tag):
+ * moves *at past a tag and a length, and gives that length
+ * It gives 0 for a wrong header, and for contents that are empty or end after len.
+ */
+static size_t k233_der_read_header(const uint8_t *der, size_t len, size_t *at, uint8_t tag)
+{
+    if (len - *at < 3 || der[*at] != tag) {
+        return 0;
+    }
+    size_t length = der[*at + 1];
+    size_t start = *at + 2;
+
+    /* only the shortest form of a length is DER */
+    if (length >= 0x80) {
+        return 0;
+    }
+    if (length > len - start) {
+        return 0;
+    }
+    *at = start;
+    return length;
+}
+
+/*
+ * k233_der_read_integer(value, der, len, at):
+ * reads the INTEGER at der[*at] over zeros, and moves past it
+ * It gives 1, or 0 if that is malformed, negative, or longer than a scalar.
+ */
+static uint8_t k233_der_read_integer(uint8_t value[K233_SCALAR_BYTES], const uint8_t *der,
+                                     size_t len, size_t *at)
+{
+    const size_t length = k233_der_read_header(der, len, at, 0x02);
+    if (length == 0 || der[*at] >= 0x80) {
+        return 0;
+    }
+    size_t digits = length;
+    if (length > 1 && der[*at] == 0) {
+        /* a leading zero is there only to clear the sign bit */
+        if (der[*at + 1] < 0x80) {
+            return 0;
+        }
+        digits -= 1;
+    }
+    if (digits > K233_SCALAR_BYTES) {
+        return 0;
+    }
+    *at += length;
+    for (unsigned i = 0; i < 29; i++) {
+        if (i < digits) {
+            value[K233_SCALAR_BYTES - 1 - i] = der[*at - 1 - i];
+        }
+    }
+    return 1;
+}
+
+/*
+ * k233_der_parse(sig, der, len):
+ * reads r and s over zeros; 0 if all len bytes are one signature
+ */
+static int k233_der_parse(uint8_t sig[K233_SIGNATURE_BYTES], const uint8_t *der, size_t len)
+{
+    size_t at = 0;
+    const size_t length = k233_der_read_header(der, len, &at, 0x30);
+    if (length == 0 || length != len - at) {
+        return K233_ERROR_ENCODING;
+    }
+    const uint8_t has_r = k233_der_read_integer(sig, der, len, &at);
+    if (has_r == 0) {
+        return K233_ERROR_ENCODING;
+    }
+    const uint8_t has_s = k233_der_read_integer(sig + K233_SCALAR_BYTES, der, len, &at);
+    if (has_s == 0 || at != len) {
+        return K233_ERROR_ENCODING;
+    }
+    const int status = k233_der_check_range(sig);
+    return status;
+}
+
+/*
+ * k233_signature_from_der(sig, der, len):  sig = the signature that these len bytes encode
+ * Refuses all but strict DER, and an r or s outside 1 .. n - 1.
+ */
+int k233_signature_from_der(uint8_t sig[K233_SIGNATURE_BYTES], const uint8_t *der, size_t len)
+{
+    uint8_t copy[K233_SIGNATURE_BYTES];
+
+    /* sig may be the same buffer as der, so it is written last */
+    memset(copy, 0, K233_SIGNATURE_BYTES);
+    const int status = k233_der_parse(copy, der, len);
+    if (status != 0) {
+        memset(sig, 0, K233_SIGNATURE_BYTES);
+        return status;
+    }
+    memcpy(sig, copy, K233_SIGNATURE_BYTES);
+    return 0;
+}
+
+/*
+ * k233_elgamal_combine(pad, point, subtract):
+ * pad = point + pad, or point - pad, for points of order n; 0 unless that is infinity
+ * Field operations: 1I + 2M + 2S + 10A.
+ */
+static int k233_elgamal_combine(uint8_t pad[K233_POINT_BYTES],
+                                const uint8_t point[K233_POINT_BYTES], uint8_t subtract)
+{
+    k233_fe x, y, pad_x, pad_y;
+
+    k233_fe_from_bytes(&x, point + 1);
+    k233_fe_from_bytes(&y, point + 1 + K233_FE_BYTES);
+    k233_fe_from_bytes(&pad_x, pad + 1);
+    k233_fe_from_bytes(&pad_y, pad + 1 + K233_FE_BYTES);
+    const uint8_t is_infinity = k233_affine_sum(&x, &y, &pad_x, &pad_y, subtract);
+    if (is_infinity != 0) {
+        return K233_ERROR_DEGENERATE;
+    }
+    pad[0] = 0x04;
+    k233_fe_to_bytes(pad + 1, &x);
+    k233_fe_to_bytes(pad + 1 + K233_FE_BYTES, &y);
+    return 0;
+}
+
+/*
+ * k233_elgamal_encrypt_work(two_points, message_point, point, nonce):
+ * two_points = nonce * G || message_point + nonce * point
+ * Refuses a nonce outside 1 .. n - 1, a point that does not have order n, and a sum that is
+ * infinity. The nonce must be random, secret and used once.
+ * Field operations: 3I + 1698M + 1646S + 1518A.
+ */
+static int k233_elgamal_encrypt_work(uint8_t two_points[K233_CIPHERTEXT_BYTES],
+                                     const uint8_t message_point[K233_POINT_BYTES],
+                                     const uint8_t point[K233_POINT_BYTES],
+                                     const uint8_t nonce[K233_SCALAR_BYTES])
+{
+    uint8_t pad[K233_POINT_BYTES];
+
+    int status = k233_point_mul_work(pad, nonce, point);
+    if (status == 0) {
+        status = k233_point_check(message_point);
+    }
+    if (status == 0) {
+        status = k233_elgamal_combine(pad, message_point, 0);
+    }
+    if (status != 0) {
+        memset(two_points, 0, K233_CIPHERTEXT_BYTES);
+        return status;
+    }
+
+    /* only the nonce is still to be read, and it is known to be in range */
+    k233_public_key_work(two_points, nonce);
+    memcpy(two_points + K233_POINT_BYTES, pad, K233_POINT_BYTES);
+    return 0;
+}
+
+/*
+ * k233_elgamal_encrypt(two_points, message_point, point, nonce):
+ * two_points = nonce * G || message_point + nonce * point
+ * Refuses a nonce outside 1 .. n - 1, a point that does not have order n, and a sum that is
+ * infinity. The nonce must be random, secret and used once.
+ * Field operations: 3I + 1698M + 1646S + 1518A.
+ */
+int k233_elgamal_encrypt(uint8_t two_points[K233_CIPHERTEXT_BYTES],
+                         const uint8_t message_point[K233_POINT_BYTES],
+                         const uint8_t point[K233_POINT_BYTES],
+                         const uint8_t nonce[K233_SCALAR_BYTES])
+{
+    int (*volatile elgamal_encrypt_work)(uint8_t *, const uint8_t *, const uint8_t *, const uint8_t *) =
+        k233_elgamal_encrypt_work;
+    void (*volatile wipe_stack)(void) = k233_wipe_stack;
+
+    const int status = elgamal_encrypt_work(two_points, message_point, point, nonce);
+    wipe_stack();
+    return status;
+}
+
+/*
+ * k233_elgamal_decrypt_work(message_point, two_points, k):
+ * message_point = the second point - k * the first
+ * Refuses a k outside 1 .. n - 1, a point that does not have order n, and a difference that is
+ * infinity.
+ * Field operations: 2I + 1178M + 1165S + 953A.
+ */
+static int k233_elgamal_decrypt_work(uint8_t message_point[K233_POINT_BYTES],
+                                     const uint8_t two_points[K233_CIPHERTEXT_BYTES],
+                                     const uint8_t k[K233_SCALAR_BYTES])
+{
+    uint8_t pad[K233_POINT_BYTES];
+
+    int status = k233_point_mul_work(pad, k, two_points);
+    if (status == 0) {
+        status = k233_point_check(two_points + K233_POINT_BYTES);
+    }
+    if (status == 0) {
+        status = k233_elgamal_combine(pad, two_points + K233_POINT_BYTES, 1);
+    }
+    if (status != 0) {
+        memset(message_point, 0, K233_POINT_BYTES);
+        return status;
+    }
+    memcpy(message_point, pad, K233_POINT_BYTES);
+    return 0;
+}
+
+/*
+ * k233_elgamal_decrypt(message_point, two_points, k):
+ * message_point = the second point - k * the first
+ * Refuses a k outside 1 .. n - 1, a point that does not have order n, and a difference that is
+ * infinity.
+ * Field operations: 2I + 1178M + 1165S + 953A.
+ */
+int k233_elgamal_decrypt(uint8_t message_point[K233_POINT_BYTES],
+                         const uint8_t two_points[K233_CIPHERTEXT_BYTES],
+                         const uint8_t k[K233_SCALAR_BYTES])
+{
+    int (*volatile elgamal_decrypt_work)(uint8_t *, const uint8_t *, const uint8_t *) =
+        k233_elgamal_decrypt_work;
+    void (*volatile wipe_stack)(void) = k233_wipe_stack;
+
+    const int status = elgamal_decrypt_work(message_point, two_points, k);
+    wipe_stack();
+    return status;
+}
+
+/* k233_embed_base(base, message):  base = what the candidates of a message share */
+static void k233_embed_base(k233_fe *base, const uint8_t message[K233_MESSAGE_BYTES])
+{
+    k233_load_zero(base);
+    for (unsigned i = 1; i < 29; i++) {
+        base->w[i / 4] |= (uint32_t)((uint32_t)message[28 - i] << (8 * (i % 4)));
+    }
+}
+
+/* k233_embed_candidate(x, base, attempt):  x = the candidate of this attempt */
+static void k233_embed_candidate(k233_fe *x, const k233_fe *base, uint8_t attempt)
+{
+    *x = *base;
+    x->w[0] |= (uint8_t)(0xfeu - 2u * attempt);
+
+    /* give x the trace of a */
+    const uint8_t trace = k233_fe_trace(x);
+    x->w[0] ^= (uint32_t)trace;
+}
+
+/*
+ * k233_embed_multiply(r, base, last, count):
+ * r = r times the candidates of so many attempts, up to the last
+ */
+static void k233_embed_multiply(k233_fe *r, const k233_fe *base, uint8_t last, unsigned count)
+{
+    k233_fe x;
+
+    for (unsigned i = 0; i < count; i++) {
+        k233_embed_candidate(&x, base, (uint8_t)(last - i));
+        k233_fe_mul(r, r, &x);
+    }
+}
+
+/*
+ * k233_embed_search(base):
+ * the first attempt whose x is that of a point of order n; 104 if none is
+ * 8 candidates share an inversion. They share a root of s^2 + s = x too, which is linear in
+ * the counter's bits.
+ * Field operations: 13I + 663M + 3712S + 2015A.
+ */
+static uint8_t k233_embed_search(const k233_fe *base)
+{
+    k233_fe shared, x, t, slope, steps[3];
+
+    uint8_t missing = 1;
+    uint8_t attempt = 0;
+
+    /* steps[j] is what bit j of the attempt adds to s */
+    k233_embed_candidate(&t, base, 0);
+    for (unsigned j = 0; j < 3; j++) {
+        k233_embed_candidate(&x, base, (uint8_t)(1u << j));
+        k233_fe_add(&x, &x, &t);
+        k233_fe_solve(&steps[j], &x);
+    }
+    for (unsigned turn = 0; turn < 13; turn++) {
+        const uint8_t first = (uint8_t)(8 * turn);
+        const uint8_t last = (uint8_t)(first + 7);
+
+        /* shared = sqrt(b) over the product of this turn's candidates that are left */
+        k233_embed_candidate(&shared, base, first);
+        k233_embed_multiply(&shared, base, last, 7);
+        k233_fe_inv(&shared, &shared);
+        k233_embed_candidate(&x, base, first);
+        k233_fe_solve(&slope, &x);
+        for (unsigned i = 0; i < 8; i++) {
+            t = shared;
+            k233_embed_multiply(&t, base, last, 7 - i);
+            k233_embed_candidate(&x, base, (uint8_t)(first + i));
+            k233_fe_mul(&shared, &shared, &x);
+
+            /* t = sqrt(b) / x has trace 0 if x is that of a double */
+            uint8_t fails = k233_fe_trace(&t);
+
+            /* s t has trace 0 if a half of the point is a double too */
+            x = slope;
+            for (unsigned j = 0; j < 3; j++) {
+                if (((i >> j) & 1u) != 0) {
+                    k233_fe_add(&x, &x, &steps[j]);
+                }
+            }
+            k233_fe_mul(&t, &t, &x);
+            const uint8_t half_fails = k233_fe_trace(&t);
+            fails |= half_fails;
+            missing &= fails;
+            attempt = (uint8_t)(attempt + missing);
+        }
+    }
+    return attempt;
+}
+
+/*
+ * k233_point_embed_work(point, message):  point = a point of order n that carries the message
+ * Refuses about one message in 2^43, which no point carries.
+ * Field operations: 14I + 667M + 3946S + 2134A.
+ */
+static int k233_point_embed_work(uint8_t point[K233_POINT_BYTES],
+                                 const uint8_t message[K233_MESSAGE_BYTES])
+{
+    k233_fe x, y;
+
+    k233_embed_base(&y, message);
+    const uint8_t attempt = k233_embed_search(&y);
+    if (attempt == 104) {
+        memset(point, 0, K233_POINT_BYTES);
+        return K233_ERROR_DEGENERATE;
+    }
+    k233_embed_candidate(&x, &y, attempt);
+    k233_point_lift(&y, &x, 0);
+    point[0] = 0x04;
+    k233_fe_to_bytes(point + 1, &x);
+    k233_fe_to_bytes(point + 1 + K233_FE_BYTES, &y);
+    return 0;
+}
+
+/*
+ * k233_point_embed(point, message):  point = a point of order n that carries the message
+ * Refuses about one message in 2^43, which no point carries.
+ * Field operations: 14I + 667M + 3946S + 2134A.
+ */
+int k233_point_embed(uint8_t point[K233_POINT_BYTES], const uint8_t message[K233_MESSAGE_BYTES])
+{
+    int (*volatile point_embed_work)(uint8_t *, const uint8_t *) = k233_point_embed_work;
+    void (*volatile wipe_stack)(void) = k233_wipe_stack;
+
+    const int status = point_embed_work(point, message);
+    wipe_stack();
+    return status;
+}
+
+/*
+ * k233_embed_message(message, x):
+ * takes the message out of x, which is left 0 unless it held more
+ */
+static void k233_embed_message(uint8_t message[K233_MESSAGE_BYTES], k233_fe *x)
+{
+    x->w[0] ^= x->w[0] & 0xffu;
+    for (unsigned i = 1; i < 29; i++) {
+        message[28 - i] = (uint8_t)(x->w[i / 4] >> (8 * (i % 4)));
+        x->w[i / 4] ^= (uint32_t)((uint32_t)message[28 - i] << (8 * (i % 4)));
+    }
+}
+
+/*
+ * k233_point_extract_work(message, point):  message = what the point carries
+ * Refuses a point that does not have order n, or whose x is too large for a message.
+ * Field operations: 3M + 117S + 120A.
+ */
+static int k233_point_extract_work(uint8_t message[K233_MESSAGE_BYTES],
+                                   const uint8_t point[K233_POINT_BYTES])
+{
+    k233_fe x, y;
+
+    const int status = k233_point_read(&x, &y, point);
+    if (status != 0) {
+        memset(message, 0, K233_MESSAGE_BYTES);
+        return status;
+    }
+    k233_embed_message(message, &x);
+    const uint8_t fits = k233_fe_is_zero(&x);
+    if (fits == 0) {
+        memset(message, 0, K233_MESSAGE_BYTES);
+        return K233_ERROR_ENCODING;
+    }
+    return 0;
+}
+
+/*
+ * k233_point_extract(message, point):  message = what the point carries
+ * Refuses a point that does not have order n, or whose x is too large for a message.
+ * Field operations: 3M + 117S + 120A.
+ */
+int k233_point_extract(uint8_t message[K233_MESSAGE_BYTES], const uint8_t point[K233_POINT_BYTES])
+{
+    int (*volatile point_extract_work)(uint8_t *, const uint8_t *) = k233_point_extract_work;
+    void (*volatile wipe_stack)(void) = k233_wipe_stack;
+
+    const int status = point_extract_work(message, point);
+    wipe_stack();
+    return status;
+}
+
+/*
+ * k233_scalar_from_seed(k, seed):  k = seed mod (n - 1) + 1
+ * FIPS 186-5, A.2.1. The seed is divided a bit at a time.
+ */
+static void k233_scalar_from_seed(uint8_t k[K233_SCALAR_BYTES],
+                                  const uint8_t seed[K233_SEED_BYTES])
+{
+    k233_sc t;
+
+    memset(&t, 0, sizeof t);
+    for (unsigned i = 0; i < 360; i++) {
+        k233_sc_shift_in(&t, (uint8_t)((seed[i / 8] >> (7 - i % 8)) & 1u));
+    }
+    unsigned carry = 1;
+    for (unsigned i = 0; i < 29; i++) {
+        carry += (uint8_t)(t.w[i / 4] >> (8 * (i % 4)));
+        k[28 - i] = (uint8_t)carry;
+        carry >>= 8;
+    }
+}
+
+/*
+ * k233_keygen_work(k, point, seed):
+ * k = seed mod (n - 1) + 1, and point = k * G, for a seed that is random and secret
+ * Field operations: 1I + 520M + 481S + 565A.
+ */
+static int k233_keygen_work(uint8_t k[K233_SCALAR_BYTES], uint8_t point[K233_POINT_BYTES],
+                            const uint8_t seed[K233_SEED_BYTES])
+{
+    uint8_t key[K233_SCALAR_BYTES];
+
+    /* k may be the same buffer as seed, so it is written last */
+    k233_scalar_from_seed(key, seed);
+    const int status = k233_public_key_work(point, key);
+    memcpy(k, key, K233_SCALAR_BYTES);
+    return status;
+}
+
+/*
+ * k233_keygen(k, point, seed):
+ * k = seed mod (n - 1) + 1, and point = k * G, for a seed that is random and secret
+ * Field operations: 1I + 520M + 481S + 565A.
+ */
+int k233_keygen(uint8_t k[K233_SCALAR_BYTES], uint8_t point[K233_POINT_BYTES],
+                const uint8_t seed[K233_SEED_BYTES])
+{
+    int (*volatile keygen_work)(uint8_t *, uint8_t *, const uint8_t *) = k233_keygen_work;
+    void (*volatile wipe_stack)(void) = k233_wipe_stack;
+
+    const int status = keygen_work(k, point, seed);
+    wipe_stack();
+    return status;
+}
+
+/* k233_self_test_fill(bytes, size, start):  writes a pattern */
+static void k233_self_test_fill(uint8_t *bytes, unsigned size, unsigned start)
+{
+    for (unsigned i = 0; i < size; i++) {
+        bytes[i] = (uint8_t)(start + 167 * i);
+    }
+}
+
+/* k233_self_test_crc(crc, bytes, size):  the register of CRC-32, after these bytes */
+static uint32_t k233_self_test_crc(uint32_t crc, const uint8_t *bytes, unsigned size)
+{
+    for (unsigned i = 0; i < size; i++) {
+        crc ^= bytes[i];
+        for (unsigned j = 0; j < 8; j++) {
+            crc = (crc >> 1) ^ ((0u - (crc & 1u)) & 0xedb88320u);
+        }
+    }
+    return crc;
+}
+
+/*
+ * k233_self_test_field():  1 if a known answer of the field comes out wrong
+ * Field operations: 1I + 1M + 1S + 2A.
+ */
+static int k233_self_test_field(void)
+{
+    k233_fe a, square, t;
+    uint8_t bytes[K233_FE_BYTES];
+
+    int failed = 0;
+    uint32_t crc = 0xffffffffu;
+    k233_self_test_fill(bytes, K233_FE_BYTES, 91);
+    bytes[0] &= 0x01;
+    failed |= k233_fe_from_bytes(&a, bytes);
+
+    /* a^2 / (a^2 + a) - a */
+    k233_fe_sqr(&square, &a);
+    k233_fe_add(&t, &square, &a);
+    k233_fe_inv(&t, &t);
+    k233_fe_mul(&t, &t, &square);
+    k233_fe_sub(&t, &t, &a);
+    k233_fe_to_bytes(bytes, &t);
+    crc = k233_self_test_crc(crc, bytes, K233_FE_BYTES);
+    return failed != 0 || crc != 0x0f1308edu;
+}
+
+/*
+ * k233_self_test_protocols():  1 if a known answer of the protocols comes out wrong
+ * Field operations: about 30I + 6692M + 10894S + 8145A.
+ */
+static int k233_self_test_protocols(void)
+{
+    uint8_t k[K233_SCALAR_BYTES], point[127];
+
+    int failed = 0;
+    uint32_t crc = 0xffffffffu;
+
+    /* the public key stays in point, and each result comes after it */
+    uint8_t *const out = point + K233_POINT_BYTES;
+    k233_self_test_fill(out, K233_SEED_BYTES, 91);
+    failed |= k233_keygen(k, point, out);
+
+    /* compress the key, and get it back */
+    failed |= k233_point_compress(out, point);
+    crc = k233_self_test_crc(crc, out, K233_COMPRESSED_BYTES);
+    failed |= k233_point_decompress(point, out);
+    crc = k233_self_test_crc(crc, point, K233_POINT_BYTES);
+
+    /* agree on a secret with oneself */
+    failed |= k233_ecdh_cofactor(out, k, point);
+    crc = k233_self_test_crc(crc, out, K233_FE_BYTES);
+
+    /* sign the key, pass through DER, and verify */
+    failed |= k233_ecdsa_sign(out, k, point, K233_POINT_BYTES);
+    size_t len = 0;
+    failed |= k233_signature_to_der(out, &len, out);
+    crc = k233_self_test_crc(crc, out, 64);
+    failed |= k233_signature_from_der(out, out, len);
+    failed |= k233_ecdsa_verify(out, point, point, K233_POINT_BYTES);
+
+    /* encrypt, with k for a nonce, and decrypt */
+    failed |= k233_point_embed(out, point + 1);
+    failed |= k233_elgamal_encrypt(point, out, point, k);
+    crc = k233_self_test_crc(crc, point, K233_CIPHERTEXT_BYTES);
+    failed |= k233_elgamal_decrypt(point, point, k);
+    failed |= k233_point_extract(point, point);
+    crc = k233_self_test_crc(crc, point, K233_MESSAGE_BYTES);
+    return failed != 0 || crc != 0x5d5b37eau;
+}
+
+/*
+ * k233_self_test():
+ * 0 if this build, on this CPU, gives the answers of the reference interpreter
+ * Field operations: about 31I + 6693M + 10895S + 8147A.
+ */
+int k233_self_test(void)
+{
+    int (*volatile self_test_field)(void) = k233_self_test_field;
+    int (*volatile self_test_protocols)(void) = k233_self_test_protocols;
+
+    if (self_test_field()) {
+        return K233_ERROR_SELF_TEST;
+    }
+    if (self_test_protocols()) {
+        return K233_ERROR_SELF_TEST;
+    }
     return 0;
 }

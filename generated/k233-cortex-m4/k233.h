@@ -17,7 +17,9 @@
  *   word        = 32
  *   language    = asm
  *   timing      = constant
- *   api         = field, point
+ *   api         = field, point, ecdh, ecdsa, elgamal
+ *   sha256      = builtin
+ *   watchdog    = off
  *   mul         = comb(window = 4)
  *   sqr         = spread
  *   reduce      = fixed
@@ -27,18 +29,22 @@
  *   max_flash   = 65536
  *   max_ram     = 8192
  *
- * Timing: constant. Scalars and field elements are secrets, and return codes are public. No
- * branch depends on secrets. Flash is taken to have a cache and RAM none, so only addresses in
- * RAM may. An integer multiply is taken to last the same time for all operands. The C compiler
- * is trusted not to turn masks into branches.
+ * Multiples of G: a comb of 16 multiples of G, and a loop of its own for verification, which
+ * is the most that max_flash and max_ram allow.
  *
- * Size: at most 10873 bytes of code and constants, and 1123 bytes of static data and stack.
- * These are upper estimates for arm-none-eabi-gcc -Os. The assembly is exactly 7024 bytes.
+ * Timing: constant. Keys, nonces, messages and field elements are secrets, and return codes
+ * are public. No branch depends on secrets. Flash is taken to have a cache and RAM none, so
+ * only addresses in RAM may. An integer multiply is taken to last the same time for all
+ * operands. The C compiler is trusted not to turn masks into branches.
+ *
+ * Size: at most 30491 bytes of code and constants, and 2509 bytes of static data and stack.
+ * These are upper estimates for arm-none-eabi-gcc -Os. The assembly is exactly 7712 bytes.
  */
 
 #ifndef K233_H_INCLUDED
 #define K233_H_INCLUDED
 
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -49,12 +55,21 @@ extern "C" {
 #define K233_FE_BYTES 30
 #define K233_SCALAR_BYTES 29
 #define K233_POINT_BYTES 61 /* SEC 1, uncompressed: 04 || x || y */
+#define K233_COMPRESSED_BYTES 31 /* SEC 1, compressed: 02 or 03 || x */
+#define K233_SIGNATURE_BYTES 58 /* r || s */
+#define K233_DER_MAX_BYTES 66 /* the longest signature in DER */
+#define K233_CIPHERTEXT_BYTES 122 /* ElGamal: two points */
+#define K233_MESSAGE_BYTES 28 /* what a point can carry */
+#define K233_SEED_BYTES 45 /* of randomness, for a key */
 
 /* An int result is 0 for success, or one of these. On an error the output is zeroed. */
-#define K233_ERROR_ENCODING 1 /* not a field element, or a point that does not begin 04 */
-#define K233_ERROR_SCALAR 2 /* outside 1 .. n - 1 */
+#define K233_ERROR_ENCODING 1 /* not a field element, a point or DER */
+#define K233_ERROR_SCALAR 2 /* a key or a nonce outside 1 .. n - 1 */
 #define K233_ERROR_NOT_ON_CURVE 3
 #define K233_ERROR_NOT_IN_SUBGROUP 4 /* on the curve, but not of order n */
+#define K233_ERROR_SIGNATURE 5 /* it does not verify */
+#define K233_ERROR_DEGENERATE 6 /* no result: try another nonce or message */
+#define K233_ERROR_SELF_TEST 7 /* a known answer came out wrong */
 
 /*
  * A field element. Bit i is the coefficient of x^i, and the lowest word comes first.
@@ -99,6 +114,100 @@ int k233_point_mul(uint8_t out[K233_POINT_BYTES], const uint8_t k[K233_SCALAR_BY
 
 /* out = k * G. Refuses a k outside 1 .. n - 1. */
 int k233_public_key(uint8_t out[K233_POINT_BYTES], const uint8_t k[K233_SCALAR_BYTES]);
+
+/* out = the point, compressed. Refuses a point that does not have order n. */
+int k233_point_compress(uint8_t out[K233_COMPRESSED_BYTES], const uint8_t point[K233_POINT_BYTES]);
+
+/*
+ * out = the point that these bytes are the compressed form of. Refuses bytes that stand for no
+ * point of order n.
+ */
+int k233_point_decompress(uint8_t out[K233_POINT_BYTES],
+                          const uint8_t compressed[K233_COMPRESSED_BYTES]);
+
+/*
+ * secret = the x of k * peer. Refuses a k outside 1 .. n - 1, and a peer that is not a point
+ * of order n.
+ */
+int k233_ecdh(uint8_t secret[K233_FE_BYTES], const uint8_t k[K233_SCALAR_BYTES],
+              const uint8_t peer[K233_POINT_BYTES]);
+
+/*
+ * secret = the x of h * k * peer, with the cofactor h = 4. Refuses a k outside 1 .. n - 1, and
+ * a peer that is not a point of order n.
+ */
+int k233_ecdh_cofactor(uint8_t secret[K233_FE_BYTES], const uint8_t k[K233_SCALAR_BYTES],
+                       const uint8_t peer[K233_POINT_BYTES]);
+
+/*
+ * sig = the signature of a digest of any length under k, as in RFC 6979. Refuses a k outside 1
+ * .. n - 1. The nonce comes from HMAC-SHA-256.
+ */
+int k233_ecdsa_sign(uint8_t sig[K233_SIGNATURE_BYTES], const uint8_t k[K233_SCALAR_BYTES],
+                    const uint8_t *digest, size_t len);
+
+/*
+ * sig = the signature of a digest of any length under k. Refuses a k or a nonce outside 1 .. n
+ * - 1, and a nonce that makes r or s zero. The nonce must be uniform, secret and used once:
+ * anything else gives k away.
+ */
+int k233_ecdsa_sign_with_nonce(uint8_t sig[K233_SIGNATURE_BYTES],
+                               const uint8_t k[K233_SCALAR_BYTES], const uint8_t *digest,
+                               size_t len, const uint8_t nonce[K233_SCALAR_BYTES]);
+
+/*
+ * 0 if sig is a signature of this digest under the public key in point. Refuses a point that
+ * does not have order n. Its time depends on its inputs.
+ */
+int k233_ecdsa_verify(const uint8_t sig[K233_SIGNATURE_BYTES],
+                      const uint8_t point[K233_POINT_BYTES], const uint8_t *digest, size_t len);
+
+/* der = the signature in DER, and *len = its length. Refuses an r or s outside 1 .. n - 1. */
+int k233_signature_to_der(uint8_t der[K233_DER_MAX_BYTES], size_t *len,
+                          const uint8_t sig[K233_SIGNATURE_BYTES]);
+
+/*
+ * sig = the signature that these len bytes encode. Refuses all but strict DER, and an r or s
+ * outside 1 .. n - 1.
+ */
+int k233_signature_from_der(uint8_t sig[K233_SIGNATURE_BYTES], const uint8_t *der, size_t len);
+
+/*
+ * two_points = nonce * G || message_point + nonce * point. Refuses a nonce outside 1 .. n - 1,
+ * a point that does not have order n, and a sum that is infinity. The nonce must be random,
+ * secret and used once.
+ */
+int k233_elgamal_encrypt(uint8_t two_points[K233_CIPHERTEXT_BYTES],
+                         const uint8_t message_point[K233_POINT_BYTES],
+                         const uint8_t point[K233_POINT_BYTES],
+                         const uint8_t nonce[K233_SCALAR_BYTES]);
+
+/*
+ * message_point = the second point - k * the first. Refuses a k outside 1 .. n - 1, a point
+ * that does not have order n, and a difference that is infinity.
+ */
+int k233_elgamal_decrypt(uint8_t message_point[K233_POINT_BYTES],
+                         const uint8_t two_points[K233_CIPHERTEXT_BYTES],
+                         const uint8_t k[K233_SCALAR_BYTES]);
+
+/*
+ * point = a point of order n that carries the message. Refuses about one message in 2^43,
+ * which no point carries.
+ */
+int k233_point_embed(uint8_t point[K233_POINT_BYTES], const uint8_t message[K233_MESSAGE_BYTES]);
+
+/*
+ * message = what the point carries. Refuses a point that does not have order n, or whose x is
+ * too large for a message.
+ */
+int k233_point_extract(uint8_t message[K233_MESSAGE_BYTES], const uint8_t point[K233_POINT_BYTES]);
+
+/* k = seed mod (n - 1) + 1, and point = k * G, for a seed that is random and secret. */
+int k233_keygen(uint8_t k[K233_SCALAR_BYTES], uint8_t point[K233_POINT_BYTES],
+                const uint8_t seed[K233_SEED_BYTES]);
+
+/* 0 if this build, on this CPU, gives the answers of the reference interpreter. */
+int k233_self_test(void);
 
 #ifdef __cplusplus
 }

@@ -8,7 +8,8 @@
 
 @ The field kernels, in Thumb-2 code for ARMv7-M.
 @ No branch depends on data: every loop takes a fixed number of turns.
-@ An element is 8 words, lowest first. Bits from 233 up are zero on entry and on exit.
+@ A field element. Bit i is the coefficient of x^i, and the lowest word comes first.
+@ The bits from 233 up are zero: every function needs that, and keeps it so.
 @ Global functions keep the AAPCS. A figure for the stack includes any helpers.
 
     .syntax unified
@@ -2332,3 +2333,301 @@ k233_fe_cmov:
     str   r4, [r0, #28]             @ r[7]
     pop   {r4, r5, pc}
     .size k233_fe_cmov, . - k233_fe_cmov
+
+
+@ k233_sc_add(r, a, b):  r = a + b mod n
+@ r may alias a or b.
+@ r in r0, a in r1, b in r2.
+@ Code: 216 bytes. Stack: 60 bytes.
+    .section .text.k233_sc_add,"ax",%progbits
+    .balign 4
+    .global k233_sc_add
+    .type k233_sc_add, %function
+    .thumb_func
+k233_sc_add:
+    push  {r4-r8, lr}
+    sub   sp, #36
+    movw  r3, #0xabdf
+    movt  r3, #0xf173
+    str   r3, [sp]                  @ modulus[0]
+    movw  r3, #0x1ad5
+    movt  r3, #0x6efb
+    str   r3, [sp, #4]              @ modulus[1]
+    movw  r3, #0xbcd4
+    movt  r3, #0xb915
+    str   r3, [sp, #8]              @ modulus[2]
+    movw  r3, #0x9d5b
+    movt  r3, #6
+    str   r3, [sp, #12]             @ modulus[3]
+    movs  r3, #0
+    str   r3, [sp, #16]             @ modulus[4]
+    str   r3, [sp, #20]             @ modulus[5]
+    str   r3, [sp, #24]             @ modulus[6]
+    mov   ip, #0x80
+    str   ip, [sp, #28]             @ modulus[7]
+    mov   ip, #8
+    mov   lr, ip
+    mov   r4, r0
+    mov   r5, r3
+1:                                  @ for each i
+    ldr   r6, [r1]                  @ a[i]
+    ldr   r7, [r2]                  @ b[i]
+    adds  r6, r6, r7
+    adc   r7, r3, #0
+    adds  r6, r6, r5
+    adc   r7, r7, #0
+    str   r6, [r4]                  @ r[i]
+    adds  r1, #4
+    adds  r2, #4
+    adds  r4, #4
+    mov   r5, r7
+    subs  lr, lr, #1
+    bne   1b
+
+    @ subtract the modulus, by adding its complement
+    str   r5, [sp, #32]             @ spill
+    add   r1, sp, #0
+    movs  r2, #1
+    mov   lr, ip
+    mov   r4, r1
+    mov   r5, r0
+2:                                  @ for each i
+    ldr   r6, [r4]                  @ modulus[i]
+    mov   r7, #0xffffffff
+    subs  r6, r7, r6
+    ldr   r8, [r5]                  @ r[i]
+    adds  r8, r8, r6
+    adc   r6, r3, #0
+    adds  r8, r8, r2
+    adc   r6, r6, #0
+    str   r8, [r5]                  @ r[i]
+    adds  r4, #4
+    adds  r5, #4
+    mov   r2, r6
+    subs  lr, lr, #1
+    bne   2b
+
+    @ add it back if that did not carry out
+    ldr   lr, [sp, #32]             @ reload
+    add   lr, r2
+    sbfx  lr, lr, #0, #1
+    eor   lr, lr, #0xffffffff
+    mov   r2, r3
+3:                                  @ for each i
+    ldr   r4, [r1]                  @ modulus[i]
+    and   r4, r4, lr
+    ldr   r5, [r0]                  @ r[i]
+    adds  r5, r5, r4
+    adc   r4, r3, #0
+    adds  r5, r5, r2
+    adc   r4, r4, #0
+    str   r5, [r0]                  @ r[i]
+    adds  r1, #4
+    adds  r0, #4
+    mov   r2, r4
+    subs  ip, ip, #1
+    bne   3b
+    add   sp, #36
+    pop   {r4-r8, pc}
+    .size k233_sc_add, . - k233_sc_add
+
+
+@ k233_sc_step_32(t, a, digit):  t = (t + a * digit) / 2^32 mod n
+@ Montgomery's step: adding m n clears the lowest limb, and the rest is below 2n. t must not
+@ overlap a or digit.
+@ t in r0, a in r1, digit in r2.
+@ Code: 260 bytes. Stack: 60 bytes.
+    .section .text.k233_sc_step_32,"ax",%progbits
+    .balign 4
+    .global k233_sc_step_32
+    .type k233_sc_step_32, %function
+    .thumb_func
+k233_sc_step_32:
+    push  {r4-r9, lr}
+    sub   sp, #32
+    movw  r3, #0xabdf
+    movt  r3, #0xf173
+    str   r3, [sp]                  @ modulus[0]
+    movw  ip, #0x1ad5
+    movt  ip, #0x6efb
+    str   ip, [sp, #4]              @ modulus[1]
+    movw  ip, #0xbcd4
+    movt  ip, #0xb915
+    str   ip, [sp, #8]              @ modulus[2]
+    movw  ip, #0x9d5b
+    movt  ip, #6
+    str   ip, [sp, #12]             @ modulus[3]
+    mov   ip, #0
+    str   ip, [sp, #16]             @ modulus[4]
+    str   ip, [sp, #20]             @ modulus[5]
+    str   ip, [sp, #24]             @ modulus[6]
+    mov   lr, #0x80
+    str   lr, [sp, #28]             @ modulus[7]
+    ldr   lr, [r0]                  @ t[0]
+    ldr   r4, [r1]                  @ a[0]
+    ldr   r2, [r2]                  @ digit[0]
+    movs  r5, #0
+    umlal lr, r5, r4, r2
+    movw  r4, #0x2fe1
+    movt  r4, #0x8c38
+    mul   r4, lr, r4
+    movs  r6, #0
+    umlal lr, r6, r4, r3
+    movs  r3, #7
+    add   ip, sp, #0
+    mov   lr, r0
+    mov   r7, ip
+1:                                  @ for each i
+    ldr   r8, [lr, #4]              @ t[i + 1]
+    ldr   r9, [r1, #4]              @ a[i + 1]
+    umaal r8, r5, r9, r2
+    ldr   r9, [r7, #4]              @ modulus[i + 1]
+    umaal r8, r6, r4, r9
+    str   r8, [lr]                  @ t[i]
+    add   lr, lr, #4
+    adds  r1, #4
+    adds  r7, #4
+    subs  r3, #1
+    bne   1b
+    adds  r5, r5, r6
+    str   r5, [r0, #28]             @ t[7]
+
+    @ subtract the modulus, by adding its complement
+    movs  r1, #8
+    movs  r2, #1
+    mov   r3, r1
+    mov   lr, ip
+    mov   r4, r0
+2:                                  @ for each i
+    ldr   r5, [lr]                  @ modulus[i]
+    mov   r6, #0xffffffff
+    subs  r5, r6, r5
+    ldr   r7, [r4]                  @ t[i]
+    adds  r7, r7, r5
+    movs  r5, #0
+    adc   r8, r5, #0
+    adds  r7, r7, r2
+    adc   r8, r8, #0
+    str   r7, [r4]                  @ t[i]
+    add   lr, lr, #4
+    adds  r4, #4
+    mov   r2, r8
+    subs  r3, #1
+    bne   2b
+
+    @ add it back if that did not carry out
+    rsbs  r2, r2, #0
+    eor   r2, r2, #0xffffffff
+    movs  r3, #0
+    mov   lr, r3
+3:                                  @ for each i
+    ldr   r4, [ip]                  @ modulus[i]
+    ands  r4, r2
+    ldr   r5, [r0]                  @ t[i]
+    adds  r5, r5, r4
+    adc   r4, r3, #0
+    adds  r5, r5, lr
+    adc   r4, r4, #0
+    str   r5, [r0]                  @ t[i]
+    add   ip, ip, #4
+    adds  r0, #4
+    mov   lr, r4
+    subs  r1, #1
+    bne   3b
+    add   sp, #32
+    pop   {r4-r9, pc}
+    .size k233_sc_step_32, . - k233_sc_step_32
+
+
+@ k233_sc_shift_in(t, bit):  t = 2t + bit mod (n - 1)
+@ t is below n - 1.
+@ t in r0, bit in r1.
+@ Code: 212 bytes. Stack: 60 bytes.
+    .section .text.k233_sc_shift_in,"ax",%progbits
+    .balign 4
+    .global k233_sc_shift_in
+    .type k233_sc_shift_in, %function
+    .thumb_func
+k233_sc_shift_in:
+    push  {r4-r8, lr}
+    sub   sp, #36
+    movw  r2, #0xabde
+    movt  r2, #0xf173
+    str   r2, [sp]                  @ modulus[0]
+    movw  r2, #0x1ad5
+    movt  r2, #0x6efb
+    str   r2, [sp, #4]              @ modulus[1]
+    movw  r2, #0xbcd4
+    movt  r2, #0xb915
+    str   r2, [sp, #8]              @ modulus[2]
+    movw  r2, #0x9d5b
+    movt  r2, #6
+    str   r2, [sp, #12]             @ modulus[3]
+    movs  r2, #0
+    str   r2, [sp, #16]             @ modulus[4]
+    str   r2, [sp, #20]             @ modulus[5]
+    str   r2, [sp, #24]             @ modulus[6]
+    movs  r3, #128
+    str   r3, [sp, #28]             @ modulus[7]
+    movs  r3, #8
+    mov   ip, r3
+    mov   lr, r0
+1:                                  @ for each i
+    ldr   r4, [lr]                  @ t[i]
+    adds  r4, r4, r4
+    adc   r5, r2, #0
+    adds  r4, r4, r1
+    adc   r5, r5, #0
+    str   r4, [lr]                  @ t[i]
+    add   lr, lr, #4
+    mov   r1, r5
+    subs  ip, ip, #1
+    bne   1b
+
+    @ subtract the modulus, by adding its complement
+    str   r1, [sp, #32]             @ spill
+    add   r1, sp, #0
+    mov   ip, #1
+    mov   lr, r3
+    mov   r4, r1
+    mov   r5, r0
+2:                                  @ for each i
+    ldr   r6, [r4]                  @ modulus[i]
+    mov   r7, #0xffffffff
+    subs  r6, r7, r6
+    ldr   r8, [r5]                  @ t[i]
+    adds  r8, r8, r6
+    adc   r6, r2, #0
+    adds  r8, r8, ip
+    adc   r6, r6, #0
+    str   r8, [r5]                  @ t[i]
+    adds  r4, #4
+    adds  r5, #4
+    mov   ip, r6
+    subs  lr, lr, #1
+    bne   2b
+
+    @ add it back if that did not carry out
+    ldr   lr, [sp, #32]             @ reload
+    add   lr, ip
+    sbfx  lr, lr, #0, #1
+    eor   lr, lr, #0xffffffff
+    mov   ip, r2
+3:                                  @ for each i
+    ldr   r4, [r1]                  @ modulus[i]
+    and   r4, r4, lr
+    ldr   r5, [r0]                  @ t[i]
+    adds  r5, r5, r4
+    adc   r4, r2, #0
+    adds  r5, r5, ip
+    adc   r4, r4, #0
+    str   r5, [r0]                  @ t[i]
+    adds  r1, #4
+    adds  r0, #4
+    mov   ip, r4
+    subs  r3, #1
+    bne   3b
+    add   sp, #36
+    pop   {r4-r8, pc}
+    .balign 4
+    .size k233_sc_shift_in, . - k233_sc_shift_in

@@ -286,9 +286,20 @@ class CMachine(Expressions):
     def _assign(self, left: c_ast.Node, operator: str, right: c_ast.Node) -> None:
         # No call can change a scalar variable, so the order of the two sides cannot matter then.
         place = self.locate(left)
-        plain = isinstance(place, Variable) or (not operator and _is_fixed(left))
+        plain = isinstance(place, Variable) or (not operator and self._is_fixed(left))
         value = self._outermost(right) if plain else self.value(right)
         self._write(place, self.operate(operator, self.read(place), value) if operator else value)
+
+    def _is_fixed(self, node: c_ast.Node) -> bool:
+        """Whether the place is found without reading memory, so that no call can move it."""
+        if isinstance(node, c_ast.ArrayRef) and isinstance(node.name, c_ast.ID):
+            return all(
+                isinstance(part, c_ast.Constant | c_ast.BinaryOp)
+                or (isinstance(part, c_ast.ID) and isinstance(self.find(part.name), Variable))
+                for part in walk(node.subscript)
+            )
+        is_followed = isinstance(node, c_ast.UnaryOp) and node.op == "*"
+        return isinstance(node.expr if is_followed else node, c_ast.ID)
 
     def _write(self, place: Variable | Object, value: Value) -> None:
         if isinstance(place, Variable):
@@ -354,12 +365,6 @@ class CMachine(Expressions):
         if [getattr(item, "value", None) for item in node.exprs] != ["0"]:
             for (offset, member), item in zip(members, node.exprs, strict=False):
                 self._initialise(Object(place.address + offset, member), item)
-
-
-def _is_fixed(node: c_ast.Node) -> bool:
-    """Whether it is `*p` or a name, which no call can make another place."""
-    is_followed = isinstance(node, c_ast.UnaryOp) and node.op == "*"
-    return isinstance(node.expr if is_followed else node, c_ast.ID)
 
 
 def _allocate(name: str, kind: ObjectType) -> Object:
