@@ -31,7 +31,7 @@ def test_a_shipped_curve(spec, target, tmp_path):
 )
 def test_a_small_oef_curve(cofactor, tmp_path):
     spec = tmp_path / "small.curve"
-    spec.write_text(spell(oef.curve(oef.field(251, 2), cofactor)))
+    spec.write_text(spell(oef.curve(oef.field(257, 2), cofactor)))
     found = statuses(spec, "c", tmp_path / "out")
     assert found["ec_fe_mul"] == "proved"
     assert ("ec_point_extract" in found) == (cofactor <= 4)
