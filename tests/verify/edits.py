@@ -38,7 +38,10 @@ def verdict(output, changed):
 
 
 def outcome(output, changed, function):
-    result = prove_function(output.kernel, "ec", tuple(changed.items()), f"ec_{function}")
+    try:
+        result = prove_function(output.kernel, "ec", tuple(changed.items()), f"ec_{function}")
+    except CurvesmithError as error:  # the files could not be read at all
+        result = error
     return (0, "") if isinstance(result, FunctionReport) else (result.exit_code, str(result))
 
 

@@ -2,12 +2,9 @@
 
 import pytest
 
-from curvesmith.errors import CurvesmithError
-from curvesmith.verify.gate import prove_function
-from curvesmith.verify.report import FunctionReport
 from tests.support import openssl
 from tests.support.kernels import FULL_API, sources
-from tests.verify.edits import CURVE, edited
+from tests.verify.edits import CURVE, edited, outcome
 
 START = "^"
 PRODUCT = "(ec_sc *, const ec_sc *, const ec_sc *)"
@@ -17,14 +14,6 @@ PRODUCT = "(ec_sc *, const ec_sc *, const ec_sc *)"
 def output():
     settings = FULL_API, "watchdog=hook", "sha256=external"
     return sources(openssl.curve(CURVE), "c", *settings, proved=False)
-
-
-def outcome(output, changed, function):
-    try:
-        result = prove_function(output.kernel, "ec", tuple(changed.items()), f"ec_{function}")
-    except CurvesmithError as error:
-        result = error
-    return (0, "") if isinstance(result, FunctionReport) else (result.exit_code, str(result))
 
 
 @pytest.mark.parametrize(

@@ -12,11 +12,11 @@ from curvesmith.generator.algorithms.oef import reduction
 from curvesmith.generator.ir.numbers import Number, Numbers
 from curvesmith.measure import open_session
 from curvesmith.model import ExtensionField
-from curvesmith.verify.gate import prove, prove_function
+from curvesmith.verify.gate import prove
 from curvesmith.verify.reference import field_of
-from curvesmith.verify.report import FunctionReport, Status
+from curvesmith.verify.report import Status
 from tests.support.kernels import sources
-from tests.verify.edits import edited, witness
+from tests.verify.edits import edited, outcome, witness
 
 full = pytest.mark.full
 TARGETS = ("c", "atmega128", "cortex-m0plus", "cortex-m3", "cortex-m4", "xscale", "mac2424")
@@ -26,11 +26,6 @@ SHIPPED = [
     if pair != ("oef186", "mac2424")
 ]
 SMALL = ExtensionField("small", 2**16 - 165, 2, 2)
-
-
-def outcome(output, changed, function):
-    result = prove_function(output.kernel, "ec", tuple(changed.items()), f"ec_{function}")
-    return (0, "") if isinstance(result, FunctionReport) else (result.exit_code, str(result))
 
 
 @pytest.mark.parametrize(("spec", "target"), SHIPPED)
