@@ -72,7 +72,7 @@ def test_an_external_hash_that_nothing_calls_gets_a_warning():
 def test_a_default_budget_that_grows_gets_a_warning():
     kernel = load_kernel("k163", settings=("api=ecdh",))
     output = generate(replace(kernel, target=replace(kernel.target, default_max_flash=100)), "ec")
-    assert output.kernel.choices.max_flash == output.flash
+    assert output.kernel.choices.max_flash == -(-output.flash // 1024) * 1024
     assert ["`api`" in warning.help for warning in output.warnings] == [True]
 
 
