@@ -20,6 +20,11 @@ def shortlist(space: Space) -> list[Design]:
     return _trade_offs(space, built)
 
 
+def trade_offs(space: Space) -> list[Design]:
+    """Whatever the budgets, the designs that may be the best within some budget."""
+    return _trade_offs(space, [arithmetic for tier in space.tiers for arithmetic in tier])
+
+
 def _fastest_that_fit(space: Space, built: Sequence[Arithmetic]) -> list[Design]:
     """Ranks every design by the model, and links them in that order until one fits."""
     speeds = {pair: space.speed(*pair) for pair in product(built, space.plans)}
