@@ -79,6 +79,7 @@ def parser() -> ArgumentParser:
     )
 
     _add_explore(command("explore", "compare choices side by side"))
+    _add_tune(command("tune", "search for the fastest choices within max_flash and max_ram"))
 
     importer = command("import", "print the spec of a curve that OpenSSL describes")
     importer.add_argument(
@@ -143,6 +144,21 @@ def _add_explore(explore: ArgumentParser) -> None:
         metavar="COSTS",
         help="the model's prices: `add=1,mul=163,sqr=1,inv=163`, or `measured`",
     )
+
+
+def _add_tune(tune: ArgumentParser) -> None:
+    _add_kernel(tune)
+    tune.add_argument(
+        "--function", metavar="NAME", help="the one to make fast; by default point_mul, if exported"
+    )
+    tune.add_argument(
+        "--trials", metavar="N", type=int, default=40, help="the most designs to measure (40)"
+    )
+    tune.add_argument(
+        "-o", "--output", metavar="FILE", type=Path, help="also write the winner's spec here"
+    )
+    tune.add_argument("--json", action="store_true", help="print one JSON object")
+    tune.add_argument("--plot", metavar="FILE.svg", type=Path, help="draw time against flash")
 
 
 def _add_spec(command: ArgumentParser) -> None:

@@ -9,8 +9,7 @@ from curvesmith.cli.selection import selected_kernel
 from curvesmith.errors import Diagnostic, UsageError
 from curvesmith.generator import Generated, generate
 from curvesmith.measure import Profile, bench, mac2424, openssl, profiles, qemu
-from curvesmith.measure.api import Header
-from curvesmith.measure.cases import known_answers
+from curvesmith.measure.benchmark import timed_functions
 from curvesmith.targets import is_mac2424
 
 _PREFIX = "ec"
@@ -63,9 +62,7 @@ def run(options: Namespace) -> None:
 
 
 def _chosen(listed: str, generated: Generated) -> list[str]:
-    header = Header(generated.kernel, _PREFIX, generated.files[f"{_PREFIX}.h"])
-    cases = known_answers(generated.kernel, header.functions)
-    timed = dict.fromkeys(case.function for case in cases)
+    timed = timed_functions(generated.kernel, _PREFIX, generated.files)
     names = list(dict.fromkeys(name.strip() for name in listed.split(",")))
     for name in names:
         if name not in timed:

@@ -17,6 +17,10 @@ _BY_COMMAND = {
         "k163 --target atmega128 --vary mul --plot mul.svg",
         "b163 --model --costs add=1,mul=163,sqr=1,inv=163",
     ),
+    "tune": (
+        "k163 --target atmega128 --set api=ecdh --set max_flash=12000 -o tuned.curve",
+        "ecc.curve --function ecdsa_verify --plot front.svg",
+    ),
     "import": ("params.pem > ecc.curve", "certificate.der --name meter"),
     "arduino": ("k163 --target atmega328p --set api=ecdh -o ~/Arduino/libraries/k163",),
     "list": ("",),

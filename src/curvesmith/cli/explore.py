@@ -1,18 +1,16 @@
 """`curvesmith explore`."""
 
 import json
-import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
-from pathlib import Path
 
 from curvesmith.cli.display import progress_bar
+from curvesmith.cli.plots import check_plot, write_plot
 from curvesmith.errors import Diagnostic, InputError, ProofFailedError, UsageError
 from curvesmith.explore import modelling, plot, records, tables
 from curvesmith.explore.combinations import Combination, Failure, combine
 from curvesmith.explore.measuring import Measured, Row, measure_all
-from curvesmith.output import write_files
 
 
 def run(options: Namespace) -> None:
@@ -42,9 +40,7 @@ def _check_usage(options: Namespace) -> None:
         return
     if options.model:
         raise UsageError(Diagnostic("--plot needs sizes, which --model does not give"))
-    if options.plot.suffix.lower() != ".svg":
-        message = f"--plot writes SVG, and {options.plot} does not end in .svg"
-        raise UsageError(Diagnostic(message))
+    check_plot(options.plot)
 
 
 def _measure(options: Namespace, combinations: Sequence[Combination | Failure]) -> Sequence[Row]:
@@ -55,7 +51,7 @@ def _measure(options: Namespace, combinations: Sequence[Combination | Failure]) 
         print(warning.render("warning"), file=sys.stderr)
     try:
         if options.plot and (measured := [row for row in rows if isinstance(row, Measured)]):
-            _write_plot(options.plot, plot.draw(measured))
+            write_plot(options.plot, plot.draw(measured))
     finally:  # the figures took long, and are not lost with the plot
         if options.json:
             print(json.dumps(records.measured_json(rows)))
@@ -89,10 +85,3 @@ def _model(
     else:
         print(tables.modelled_text(results, costs))
     return results
-
-
-def _write_plot(path: Path, picture: str) -> None:
-    path = Path(os.path.realpath(path))
-    if os.path.lexists(path) and not os.path.isfile(path):  # noqa: PTH113 (it never raises)
-        raise InputError(Diagnostic(f"cannot write the plot to {path}: it is not a file"))
-    write_files(path.parent, {path.name: picture}, owned=Path.is_file)

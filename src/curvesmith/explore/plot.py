@@ -58,10 +58,11 @@ class _Scale:
         return low - margin, high + margin
 
 
-def draw(rows: Sequence[Measured]) -> str:
-    function = _plotted_function(rows)
-    rows = [row for row in rows if function in row.cycles]
-    sizes, times = [row.measurement.flash for row in rows], [row.cycles[function] for row in rows]
+def draw(rows: Sequence[Measured], function: str | None = None) -> str:
+    function = function or _plotted_function(rows)
+    rows = [row for row in rows if function in row.measurement.cycles]
+    sizes = [row.measurement.flash for row in rows]
+    times = [row.measurement.cycles[function].mean for row in rows]
     across, up = _Scale(min(sizes), max(sizes)), _Scale(min(times), max(times))
 
     def x_of(size: float) -> float:

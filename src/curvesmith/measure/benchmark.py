@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from statistics import mean
 
+from curvesmith.measure.api import Header
 from curvesmith.measure.cases import KnownAnswer, known_answers
 from curvesmith.measure.session import Result, Session, open_session
 from curvesmith.model import Kernel
@@ -80,6 +81,11 @@ def bench(
         hooks=session.header.hooks,
         watchdog_interval=silence or None,
     )
+
+
+def timed_functions(kernel: Kernel, prefix: str, files: Mapping[str, str]) -> list[str]:
+    exported = Header(kernel, prefix, files[f"{prefix}.h"]).functions
+    return list(dict.fromkeys(case.function for case in known_answers(kernel, exported)))
 
 
 def checked_call(session: Session, case: KnownAnswer, runs: int = _RUNS) -> Result:

@@ -1,0 +1,1 @@
+"""Searches the choices of a kernel, by measurement, for the fastest within its budgets."""
