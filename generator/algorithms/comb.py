@@ -6,7 +6,7 @@ comb with a window of one bit may take them from a mask instead.
 """
 
 from curvesmith.generator.ir.builder import Builder
-from curvesmith.generator.ir.words import Array, Index, Operand, Value
+from curvesmith.generator.ir.words import Array, Index, Operand, Storage, Value
 from curvesmith.generator.machine import Machine
 
 # With a window of one bit there are so many passes that longer operands take too much flash.
@@ -23,18 +23,26 @@ def fits_registers(machine: Machine, bits: int, window: int) -> bool:
 def comb_in_registers(
     code: Builder, a: Array, b: Array, window: int, *, masked: bool = False
 ) -> list[Operand]:
-    """The product, as values.
+    """The product, as values."""
+    multiples = b if masked else _tabulate_in_strips(code, b, window)
+    return comb_on_table(code, a, multiples, b.bits, window)
+
+
+def comb_on_table(
+    code: Builder, a: Array, multiples: Array, b_bits: int, window: int
+) -> list[Operand]:
+    """`multiples` is the table of b, or b itself for a comb with masks.
 
     A column touches one row's worth of the sum, so that part stays in registers while it slides.
     Passes alternate in direction, and each starts on the words where the last one stopped.
     """
-    multiples = b if masked else _tabulate_in_strips(code, b, window)
+    masked = multiples.rows is None
     width = code.machine.words(multiples.bits)
     total: list[Operand] = [0] * (a.words + width + 1)
     starts = range(0, min(code.word, a.bits), window)
     touched = range(0)
     # Beside a short enough sum, the b that every column masks stays in registers too.
-    held = code.load_all(b) if masked and not code.machine.carry_chain else None
+    held = code.load_all(multiples) if masked and not code.machine.carry_chain else None
     for start in reversed(starts):
         downward = start // window % 2 == 0
         unshifted = _shift_touched(code, total, touched, window)
@@ -53,7 +61,7 @@ def comb_in_registers(
             for j in sorted(range(width), reverse=downward):
                 word = code.and_(held[j], digit) if held else _multiple(code, multiples, digit, j)
                 total[i + j] = code.xor(total[i + j], word)
-    return code.bounded(total, a.bits + b.bits - 1)
+    return code.bounded(total, a.bits + b_bits - 1)
 
 
 def comb_in_memory(code: Builder, c: Array, a: Array, b: Array, window: int) -> None:
@@ -113,21 +121,31 @@ def _shift_touched(
     return others
 
 
-def _new_table(code: Builder, b: Array, window: int) -> Array:
-    bits = b.bits + window - 1
-    words = code.machine.words(bits)
-    if not code.machine.may_multiply:
+def table_shape(machine: Machine, b_bits: int, window: int) -> Array:
+    bits = b_bits + window - 1
+    words = machine.words(bits)
+    if not machine.may_multiply:
         # Finding a row then takes a shift, not a multiply.
         words = 1 << (words - 1).bit_length()
-    return code.local("table", words, bits=bits, rows=1 << window)
+    return Array("table", Storage.LOCAL, words, bits, 1 << window)
+
+
+def _new_table(code: Builder, b: Array, window: int) -> Array:
+    shape = table_shape(code.machine, b.bits, window)
+    return code.local(shape.name, shape.words, bits=shape.bits, rows=shape.rows)
 
 
 def _tabulate_in_strips(code: Builder, b: Array, window: int) -> Array:
+    table = _new_table(code, b, window)
+    fill_in_strips(code, table, b, window)
+    return table
+
+
+def fill_in_strips(code: Builder, table: Array, b: Array, window: int) -> None:
     """table[u] = u * b, a few words of every row at a time.
 
     In Gray-code order each row is the one before plus a shifted b, and those stay in registers.
     """
-    table = _new_table(code, b, window)
     width = code.machine.words(table.bits)
     strips = -(-width // (code.machine.held_words // (window + 1)))
     for strip in range(strips):
@@ -144,7 +162,6 @@ def _tabulate_in_strips(code: Builder, b: Array, window: int) -> Array:
                 row = [code.xor(x, y) for x, y in zip(row, shifted[bit][1:], strict=True)]
             for j, word in zip(span, row, strict=True):
                 code.store(table, j, word, count ^ count >> 1)
-    return table
 
 
 def _tabulate_in_rows(code: Builder, b: Array, window: int) -> Array:

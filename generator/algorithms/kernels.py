@@ -1,5 +1,6 @@
 """The field kernels of one field on one machine."""
 
+from collections.abc import Sequence
 from functools import cache
 
 from curvesmith.algebra import gf2
@@ -8,6 +9,7 @@ from curvesmith.generator.algorithms import (
     linear,
     long_division,
     multiply,
+    prepared,
     reduce,
     shift_add,
     square,
@@ -15,7 +17,7 @@ from curvesmith.generator.algorithms import (
 from curvesmith.generator.algorithms.splitting import product_words
 from curvesmith.generator.algorithms.vector import kernels as vector
 from curvesmith.generator.ir.builder import Builder
-from curvesmith.generator.ir.words import Function
+from curvesmith.generator.ir.words import Array, Function, Operand
 from curvesmith.generator.machine import Machine
 from curvesmith.model import Algorithm, BinaryField
 
@@ -42,6 +44,7 @@ class FieldKernels:
         self._multipliers = multiply.Multipliers(machine)
         self._mul = cache(self._build_mul)
         self._sqr = cache(self._build_sqr)
+        self._prepared = cache(self._build_prepared)
         self._reduce = cache(self._build_reduce)
         self._linear = linear.kernels(machine, field)
         if machine.vector_product:
@@ -51,6 +54,7 @@ class FieldKernels:
         """Of two kernels with one name, the later counts."""
         reducer = None if self._is_on_vectors(sqr) else self._reducer(mul, reduction)
         kernels = [*self._linear, self._mul(mul, reduction), self._sqr(sqr, reduction, reducer)]
+        kernels += self._prepared(mul, reduction)
         return {kernel.name: kernel for kernel in kernels}
 
     def _is_on_vectors(self, choice: Algorithm) -> bool:
@@ -89,6 +93,18 @@ class FieldKernels:
             code.call(multiplier, c, a, b)
             code.call(self._reducer(mul, reduction), r, c)
         return code.function
+
+    def _build_prepared(self, mul: Algorithm, reduction: Algorithm) -> list[Function]:
+        m = self.field.degree
+        if mul.name != "comb" or not multiply.is_held_in_registers(self.machine, mul, m):
+            return []
+
+        def finish(code: Builder, r: Array, product: Sequence[Operand]) -> None:
+            code.store_all(r, self._fold(code, [*product], self.field))
+
+        window = multiply.number(mul, "window")
+        is_offered = self._folds_values(reduction)
+        return prepared.kernels(self.machine, m, window, finish) if is_offered else []
 
     def _build_sqr(
         self, sqr: Algorithm, reduction: Algorithm, reducer: Function | None

@@ -84,12 +84,13 @@ def heading(symbol: str, function: Function | Routine) -> list[str]:
 def aliasing(function: Function) -> str:
     """What may overlap, as a sentence."""
     written = [array for array in function.arrays if array.writable]
-    names = [array.name for array in function.arrays if not array.writable]
+    operands = [array for array in function.arrays if not array.rows]  # a table has its own type
+    names = [array.name for array in operands if not array.writable]
     read = " or ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
     if len(written) > 1:
         return f"{' and '.join(array.name for array in written)} are distinct."
-    if not (written and read):
+    if not (written and read) or written[0].rows:
         return ""
-    if all(array.storage is Storage.ELEMENT for array in function.arrays):
+    if all(array.storage is Storage.ELEMENT for array in operands):
         return f"{written[0].name} may alias {read}."
     return f"{written[0].name} must not overlap {read}."

@@ -1,7 +1,7 @@
 """Builds one function of the word IR."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from curvesmith.generator.ir import folding
 from curvesmith.generator.ir.folding import ones, possible
@@ -69,6 +69,12 @@ class Builder:
     def pointer(self, name: str, bits: int, *, writable: bool = False) -> Array:
         """A parameter that points to bare words."""
         array = Array(name, Storage.WORDS, self.machine.words(bits), bits, writable=writable)
+        self.function.arrays.append(array)
+        return array
+
+    def prepared(self, name: str, shape: Array, struct: str, *, writable: bool = False) -> Array:
+        """A parameter that points to a table of rows, which C sees as a struct."""
+        array = replace(shape, name=name, storage=Storage.WORDS, writable=writable, struct=struct)
         self.function.arrays.append(array)
         return array
 

@@ -58,15 +58,16 @@ class Pointers:
         return 0
 
     def add(self, pair: int, stream: Stream, remark: str) -> int:
-        """Adds an address on a stream of a local to a pair, and gives its offset."""
-        source = self._layout.pair.get(stream) if stream.terms else Y
+        """Adds an address on a stream to a pair, and gives its offset."""
+        is_in_frame = stream.array.storage is Storage.LOCAL and not stream.terms
+        source = Y if is_in_frame else self._layout.pair.get(stream)
         if source is None:
             low, high = self._slot(stream)
             self.code += [op("ldd", 0, low), op("add", pair, 0), op("ldd", 0, high)]
         else:
             self.code.append(op("add", pair, source))
         self.code.append(op("adc", pair + 1, source + 1 if source else 0, remark=remark))
-        return 0 if stream.terms else self.y_offset - self._layout.start[stream.array]
+        return self.y_offset - self._layout.start[stream.array] if is_in_frame else 0
 
     def keep(self, stream: Stream, pair: int) -> None:
         """Sends a pair to the stream's home."""

@@ -58,7 +58,7 @@ def parameters(function: Function, names: Names, word: int) -> list[str]:
 
     def declare(array: Array) -> str:
         qualifier = "" if array.writable else "const "
-        if array.storage is Storage.ELEMENT:
+        if array.storage is Storage.ELEMENT or array.struct != "fe":
             return f"{qualifier}{names.symbol(array.struct)} *{array.name}"
         if not array.is_sized:
             return f"{qualifier}{c_type(word)} *{array.name}"
