@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from curvesmith.generator import options, watchdog
-from curvesmith.generator.algorithms import api, multiples
+from curvesmith.generator.algorithms import api, multiples, rolled
 from curvesmith.generator.algorithms.kernels import FieldKernels
 from curvesmith.generator.algorithms.oef.kernels import ExtensionKernels
 from curvesmith.generator.algorithms.protocols import library
@@ -27,7 +27,7 @@ from curvesmith.generator.footprint import Footprint, Meter
 from curvesmith.generator.ir.routines import Names, Routine, Tally, tally
 from curvesmith.generator.ir.words import Function
 from curvesmith.generator.program import Program, link
-from curvesmith.model import Algorithm, BinaryField, Choices, Kernel
+from curvesmith.model import Algorithm, BinaryField, Choices, Kernel, binary
 from curvesmith.targets import is_mac2424
 
 _VECTOR_CORES = {"x86_64": x86_64.CORE, "aarch64": aarch64.CORE}
@@ -136,11 +136,17 @@ class Space:
             return FieldKernels(self.kernel.field, self.backend.machine)
         return ExtensionKernels(self.kernel.field, self.kernel.curve, self.backend.machine)
 
+    @cached_property
+    def _rolled_kernels(self) -> rolled.RolledKernels:
+        return rolled.RolledKernels(binary(self.kernel.field), self.backend.machine)
+
     def _build_kernels(self, arithmetic: Arithmetic) -> Mapping[str, Function]:
         mul, sqr, reduce, loops = arithmetic
         if isinstance(kernels := self._field_kernels, ExtensionKernels):
             return kernels.get(mul, reduce, loops)
         assert sqr is not None
+        if rolled.has_loops(mul):
+            return self._rolled_kernels.get(mul, sqr, reduce)
         return kernels.get(mul, sqr, reduce)
 
     def _build_routines(self, plan: Plan) -> dict[str, Routine]:

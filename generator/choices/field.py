@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 from curvesmith.errors import Diagnostic, InputError
 from curvesmith.generator.algorithms import carryless
 from curvesmith.generator.algorithms.multiply import deepest_split
 from curvesmith.generator.algorithms.reduce import folds_cheaply
 from curvesmith.generator.algorithms.vector.kernels import is_carryless
+from curvesmith.generator.choices import rolled
 from curvesmith.generator.choices.arithmetic import Arithmetic
 from curvesmith.generator.machine import Machine
 from curvesmith.generator.options import (
@@ -21,6 +23,7 @@ from curvesmith.model import Algorithm, Kernel, binary
 
 _AUTO_WINDOWS = (4, 3, 5, 2)
 _FASTEST_IN_ASSEMBLY = Algorithm("comb", (("window", 4),))
+_WINDOWS_IN_LOOPS = (4, 3, 2)
 _DEEPEST = 6
 # `auto` does not halve operands to below this many bits, or to below one word.
 _SHORTEST_PIECE = 64
@@ -28,11 +31,33 @@ _CLMUL, _FIXED = Algorithm("clmul"), Algorithm("fixed")
 
 
 def tiers(kernel: Kernel, machine: Machine) -> list[list[Arithmetic]]:
+    rolled.check(kernel)
+    if rolled.is_asked(kernel.choices.mul):
+        return [_in_loops(kernel, replace(machine, vector_product=None))]
     if machine.vector_product:
         return _vector_tiers(kernel, machine)
     muls = multipliers(kernel, machine)
     rest = [(sqr, how) for sqr in squarers(kernel, machine) for how in reducers(kernel)]
-    return [[Arithmetic(mul, *both) for mul in tier for both in rest] for tier in muls]
+    found = [[Arithmetic(mul, *both) for mul in tier for both in rest] for tier in muls]
+    # C for a small core is all loops as it is.
+    if not machine.is_compiled or (machine.held_words and _has_budget(kernel)):
+        found.insert(1, _in_loops(kernel, machine))
+    return [tier for tier in found if tier]
+
+
+def _in_loops(kernel: Kernel, machine: Machine) -> list[Arithmetic]:
+    asked = kernel.choices.mul
+    if asked:
+        muls = list(_multipliers(kernel, asked, is_base=False))
+    else:
+        muls = _combs(kernel, _WINDOWS_IN_LOOPS) if may_index(kernel) else []
+        if _has_budget(kernel) or not muls:
+            muls.append(Algorithm("comb_lr"))
+        if _has_budget(kernel):
+            muls += _shift_adds(kernel, Algorithm("shift_add"), is_base=False)
+    hows = [kernel.choices.reduce] if kernel.choices.reduce else [_FIXED, Algorithm("word")]
+    found = product(rolled.forms(kernel, machine, muls), squarers(kernel, machine), hows)
+    return [Arithmetic(*three) for three in found]
 
 
 def _vector_tiers(kernel: Kernel, machine: Machine) -> list[list[Arithmetic]]:
@@ -114,7 +139,9 @@ def _multipliers(kernel: Kernel, asked: Algorithm | None, *, is_base: bool) -> I
         yield from _shift_adds(kernel, asked, is_base=is_base)
     elif asked.name == "comb":
         _check_comb(kernel, asked)
-        yield from [asked] if asked.get("window") else _combs(kernel, (*_AUTO_WINDOWS, 1))
+        yield from (
+            [asked] if asked.get("window") else _beside(_combs(kernel, (*_AUTO_WINDOWS, 1)), asked)
+        )
     else:
         if asked.name == "holes" and not may_multiply(kernel):
             cause = "it multiplies secrets, and the multiplier of this target may finish early"
@@ -142,7 +169,13 @@ def _shift_adds(kernel: Kernel, asked: Algorithm, *, is_base: bool) -> list[Algo
         raise InputError(Diagnostic(message, place_of(kernel, "mul"), cause, way_out))
     if fused is not None:
         return [asked]
-    return [Algorithm("shift_add", (("fused", n),)) for n in ((0,) if is_base else (0, 1))]
+    forms = [Algorithm("shift_add", (("fused", n),)) for n in ((0,) if is_base else (0, 1))]
+    return _beside(forms, asked)
+
+
+def _beside(forms: list[Algorithm], asked: Algorithm) -> list[Algorithm]:
+    """With the later parameters that were asked for."""
+    return [Algorithm(form.name, (*form.parameters, *asked.parameters)) for form in forms]
 
 
 def _combs(kernel: Kernel, windows: tuple[int, ...]) -> list[Algorithm]:

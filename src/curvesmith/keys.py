@@ -103,6 +103,11 @@ _binary, _oef = partial(_only, Family.BINARY), partial(_only, Family.OEF)
 _BYTES = range(1, 2**32)
 _WINDOW = Parameter("window", "bits of the multiplier taken at each step", range(1, 9))
 _FUSED = Parameter("fused", "1 to reduce within each shift, 0 to reduce at the end", (0, 1))
+_LOOPS = Parameter("loops", "1 to keep loops in every field kernel, for less flash", (0, 1))
+_COMB_LOOPS = replace(
+    _LOOPS, description=f"{_LOOPS.description}; 2 for less yet", numbers=(0, 1, 2)
+)
+_STRIPS = Parameter("strips", "in loops: the parts of b that take turns in the table", range(1, 9))
 _DIGIT = Parameter("window", "bits of the scalar taken at each step", range(2, 7))
 _DEPTH = Parameter("depth", "how many times the operands are halved", range(1, 7))
 _BASE = Parameter("base", "the multiplier of the smallest pieces")
@@ -133,10 +138,14 @@ _WATCHDOGS = (
 )
 _MULTIPLIERS = (
     *_binary(
-        Value("shift_add", "shift b by one bit and add it, for each bit of a", (_FUSED,)),
+        Value("shift_add", "shift b by one bit and add it, for each bit of a", (_FUSED, _LOOPS)),
         Value("comb_rl", "right-to-left comb: b is shifted between the passes"),
-        Value("comb_lr", "left-to-right comb: the sum is shifted between the passes"),
-        Value("comb", "left-to-right comb over a table of small multiples", (_WINDOW,)),
+        Value("comb_lr", "left-to-right comb: the sum is shifted between the passes", (_LOOPS,)),
+        Value(
+            "comb",
+            "left-to-right comb over a table of small multiples",
+            (_WINDOW, _COMB_LOOPS, _STRIPS),
+        ),
     ),
     Value("karatsuba", "three half-size products in place of four", (_DEPTH, _BASE)),
     *_binary(
@@ -182,7 +191,10 @@ _COORDINATES = (
     Value("projective", "x = X/Z, y = Y/Z"),
     *_binary(Value("lopez_dahab", "x = X/Z, y = Y/Z^2")),
     Value("jacobian", "x = X/Z^2, y = Y/Z^3"),
-    *_binary(Value("lambda", "x = X/Z, x + y/x = L/Z")),
+    *_binary(
+        Value("lambda", "x = X/Z, x + y/x = L/Z"),
+        Value("xs", "x = X/Z, y + x^2 = S/Z^2; one formula adds and doubles"),
+    ),
     *_oef(
         Value("modified_jacobian", "jacobian, with aZ^4 kept for doubling"),
         Value("chudnovsky", "jacobian, with Z^2 and Z^3 kept for adding"),

@@ -56,12 +56,14 @@ def _with_cofactor(names: Names, curve: Curve) -> Routine:
     body = [
         *first_failure(invoke("scalar_check", "k")),
         refuse("secret", size),
-        invoke("scalar_times_cofactor", "hk", "k"),
-        Assign("outcome", invoke(work_of("ecdh"), "secret", "hk", "peer"), "const int"),
+        Comment("h k, and then the product in its place"),
+        invoke("scalar_times_cofactor", "product", "k"),
+        Assign("outcome", invoke(work_of("point_mul"), "product", "product", "peer"), "const int"),
+        CopyBytes("secret", "product + 1", size),
         Return("outcome"),
     ]
-    multiple = sizes.buffer(names, curve, "hk", "SCALAR_BYTES")
-    return _exchange(names, "ecdh_cofactor", summary, body, (multiple,))
+    product = sizes.buffer(names, curve, "product", "POINT_BYTES")
+    return _exchange(names, "ecdh_cofactor", summary, body, (product,))
 
 
 def _exchange(
