@@ -43,6 +43,8 @@ class Machine:
     matches: tuple[Match, ...] = ()
     # Where there are 128-bit vectors: how many plain operations a carry-less product is worth.
     vector_product: int | None = None
+    # Whether so few registers can compute that most held words wait in others, or on the stack.
+    is_cramped: bool = False
 
     @property
     def has_loops(self) -> bool:

@@ -17,6 +17,7 @@ from curvesmith.verify.proofs import (
     multiples,
     oef_points,
     order,
+    powers,
     protocols,
     strings,
     tau,
@@ -104,7 +105,9 @@ def _examples(program: Program, kernels: Sequence[Family]) -> Iterator[Entry]:
 
 def _field_families(program: Program) -> list[Family]:
     if isinstance(program.field, Field):
-        return [*row_families(program), *map(Family.of, binary.field_contracts(program.field))]
+        *basic, inverse = binary.field_contracts(program.field)
+        contracts = [*basic, *powers.contracts(program, program.field), inverse]
+        return [*row_families(program), *map(Family.of, contracts)]
     return [*map(Family.of, extension.field_contracts(program, program.field))]
 
 

@@ -101,6 +101,13 @@ class Builder:
         self.function.locals.append(array)
         return array
 
+    def constants(self, table: Table, words: int) -> Array:
+        """A table of words, for `load`. Each row has so many."""
+        bits = len(table.entries) * self.word
+        array = Array(table.name, Storage.CONSTANT, words, bits, writable=False, table=table)
+        self.function.constants.append(array)
+        return array
+
     # Control
 
     def note(self, text: str) -> None:

@@ -24,6 +24,7 @@ class Storage(Enum):
     ELEMENT = auto()  # a parameter; any two are the same field element, or do not overlap
     WORDS = auto()  # a parameter that no other overlaps, if it is written
     LOCAL = auto()
+    CONSTANT = auto()  # the entries of a table; an index may run on into the rows that follow
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,7 @@ class Array:
     writable: bool = True
     is_sized: bool = True  # if not, an argument gives its length, and `words` is the most
     struct: str = "fe"  # the type of an element, without the prefix
+    table: "Table | None" = None  # of a constant
 
     @property
     def size(self) -> int:
@@ -267,6 +269,7 @@ class Function:
     # In C its scalars are volatile, so that a compiler which inlines it learns nothing of them.
     hides_scalars: bool = False
     word: int | None = None  # of its arrays in C, if that is not the kernel's
+    constants: list[Array] = field(default_factory=list)
 
     @property
     def returned_bits(self) -> int | None:
@@ -277,7 +280,9 @@ class Function:
         return list(dict.fromkeys(op.callee for op, _ in walk(self.body) if isinstance(op, Call)))
 
     def tables(self) -> list[Table]:
-        return list(dict.fromkeys(op.table for op, _ in walk(self.body) if isinstance(op, Lookup)))
+        looked_up = (op.table for op, _ in walk(self.body) if isinstance(op, Lookup))
+        whole = (array.table for array in self.constants if array.table)
+        return list(dict.fromkeys([*looked_up, *whole]))
 
 
 def walk(block: list[Op], times: int = 1, count: int = 1) -> Iterator[tuple[Op, int]]:

@@ -11,7 +11,7 @@ from curvesmith.verify.interface import RESULT, Interface, Kind, Parameter, Retu
 from curvesmith.verify.program import Program, in_memory_order
 from curvesmith.verify.readers.c.machine import Summary
 from curvesmith.verify.reference import AnyField, OptimalField
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import sealed, terms
 from curvesmith.verify.symbolic.memory import Address
 from curvesmith.verify.symbolic.run import Run
 from curvesmith.verify.symbolic.terms import Term
@@ -23,11 +23,13 @@ _ERRORS: WeakKeyDictionary[Run, Iterator[int]] = WeakKeyDictionary()  # numbers 
 class Method(Enum):
     WORDS = auto()  # as bit-vectors
     BITS = auto()  # as polynomials in the bits of the inputs
-    PRODUCT = auto()  # likewise, cut between the product and its reduction
+    LINEAR = auto()  # likewise, with the meaning first multiplied out into its matrix
+    PRODUCT = auto()  # likewise, cut before the reduction; it sums the products of its inputs, in twos
     INTEGERS = auto()  # as congruences and bounds
     CONGRUENCE = auto()  # likewise for one number, over the contracts of its callees
     EXPONENT = auto()  # as a power of the input
     ELSEWHERE = auto()  # by a proof of its own, of which this is the statement
+    TABLE = auto()  # it runs safely; what it leaves is for the proof of the function that reads it
     EXAMPLES = auto()  # no proof: run on chosen inputs
 
 
@@ -122,7 +124,9 @@ def _apply(
                 raise FaultError(f"the operands of {interface.name} overlap")
     inputs = {}
     for p, argument in given:
-        if p.is_input:
+        if p.is_input and p.kind is Kind.TABLE:
+            inputs[p.name] = sealed.factor_at(places[p], program.size(p))
+        elif p.is_input:
             value = argument.load(program.size(p)) if isinstance(argument, Address) else argument
             value = in_memory_order(p, value)
             fault = f"`{p.name}` is out of range in a call to {interface.name}"
@@ -133,7 +137,9 @@ def _apply(
                 run.require_element(inputs[p.name], p.residues, fault)
     outputs = contract.meaning(**inputs)
     for p, place in places.items():
-        if p.is_output and p.name in outputs:
+        if p.is_output and p.kind is Kind.TABLE:
+            sealed.seal(place, program.size(p), outputs[p.name])
+        elif p.is_output and p.name in outputs:
             place.store(in_memory_order(p, terms.resize(outputs[p.name], 8 * program.size(p))))
         elif p.is_output:  # it may hold anything now
             place.region.write(place.offset, [None] * program.size(p))
@@ -144,6 +150,8 @@ def _apply(
 
 
 def _may_overlap(contract: Contract, p: Parameter, q: Parameter, gap: int) -> bool:
+    if Kind.TABLE in (p.kind, q.kind):
+        return False
     if contract.overlaps is not None:
         is_listed = (p.name, q.name) in contract.overlaps
         return is_listed or not (p.is_output or q.is_output)

@@ -19,6 +19,7 @@ from curvesmith.verify.safety.arithmetic import prove_timing, replay_in_pairs
 from curvesmith.verify.solve.blast import Bits, Blaster
 from curvesmith.verify.solve.circuit import Circuit
 from curvesmith.verify.solve.exponent import inverse_obligation
+from curvesmith.verify.solve.linear_forms import linear_bits
 from curvesmith.verify.solve.obligation import Obligation, Strategy, ask
 from curvesmith.verify.solve.product import product_obligations
 from curvesmith.verify.solve.triggers import trigger_inputs
@@ -54,7 +55,8 @@ def _prove(call: Call) -> set[str]:
         actual = dict(last.outputs)
         for run, end in finished[:-1]:
             actual = {n: terms.choose(run.condition, end.outputs[n], t) for n, t in actual.items()}
-        _prove_outputs(call, finished[-1][0], actual, call.expected(last))
+        if call.contract.method is not Method.TABLE:
+            _prove_outputs(call, finished[-1][0], actual, call.expected(last))
     except ProofUnfinishedError:
         replay_in_pairs(call)
         raise
@@ -109,7 +111,10 @@ def _prove_outputs(
 def _prove_polynomials(call: Call, actual: Term, expected: Term) -> None:
     circuit = Circuit()
     blaster = Blaster(circuit)
-    got, wanted = blaster.blast([actual, expected])
+    if call.contract.method is Method.LINEAR:
+        wanted, [got] = linear_bits(circuit, expected), blaster.blast([actual])
+    else:
+        got, wanted = blaster.blast([actual, expected])
     errors = [circuit.xor(x, y) for x, y in zip(got, wanted, strict=True)]
     suspects = [*errors, *sorted(blaster.table_excess)]
     obligations = partial(_polynomial_obligations, call, circuit, blaster, got, errors)
@@ -129,9 +134,12 @@ def _polynomial_obligations(
     field, obligations = call.program.field, list(blaster.columns.lemmas())
     if excess := sorted(blaster.table_excess):
         obligations.append(circuit.all_zero("each table is linear in its index", excess))
-    if call.contract.method is Method.PRODUCT and len(call.aliased) < 2:
+    # A product over the contracts of its callees is the specification's on sight, and needs no cut.
+    if call.contract.method is Method.PRODUCT and len(call.aliased) < 2 and any(errors):
         assert isinstance(field, Field)
-        obligations += product_obligations(circuit, field, "a", "b", got[: field.degree])
+        factors = [p.name for p in call.contract.interface.inputs]
+        pairs = list(zip(factors[::2], factors[1::2], strict=True))
+        obligations += product_obligations(circuit, field, pairs, got[: field.degree])
         errors = errors[field.degree :]
     if errors:
         # Carries and comparisons would multiply out into too many monomials.

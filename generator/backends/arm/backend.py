@@ -71,6 +71,7 @@ class ArmBackend(LoadStoreBackend):
             may_multiply=may_multiply,
             may_multiply_halves=target.constant_time_short_multiplier,
             widest_factor=arm.widest_factor(isa),
+            is_cramped=isa == "thumb1",
             matches=recognise.select(target.opcodes, 32, partial(added.is_usable, isa)),
         )
         self._opcodes = {macros.mnemonic(opcode): opcode for opcode in target.opcodes}

@@ -74,7 +74,7 @@ def address(function: Function, allocation: Allocation, names: Names) -> Address
 class _Addresser:
     def __init__(self, function: Function, plan: Plan, layout: Layout, names: Names) -> None:
         self.plan, self.layout = plan, layout
-        self.pointers = Pointers(layout)
+        self.pointers = Pointers(layout, names)
         self._function, self._names = function, names
         self._page = ""  # of flash, in ZH
         self._ended: set[Counter] = set()
@@ -146,6 +146,10 @@ class _Addresser:
     def _access(self, step: Step) -> None:
         pointer, stream, offset = self._locate(step)
         self.pointers.point(pointer, stream)
+        if step.array and step.array.table:
+            place = self.pointers.in_flash(offset)
+            self.pointers.code.append(op("lpm", *step.results, place))
+            return
         place = self.pointers.operand(pointer, offset)
         suffix, remark = "" if pointer == X else "d", printer.describe(step, self._ended)
         if step.action is Action.STORE:
@@ -218,6 +222,8 @@ class _Addresser:
                 pointers.at[pointer] = stream, pointers.at[pointer][1]
                 if pointer == X:
                     pointers.move(X, offset + (stream.stride(counter) < 0))
+                elif stream.array.table:
+                    pointers.move(Z, offset)
                 else:
                     pointers.reach(pointer, offset)
         self._open.append((pointers.code, dict(pointers.at)))

@@ -25,7 +25,7 @@ def plans(function: Function, allocation: Allocation) -> Iterator[Plan]:
     accessed = dict.fromkeys(filter(None, map(pointed_at, allocation.steps)))
     walked_locals = [array for array in accessed if array.storage is Storage.LOCAL]
     arrays = [*function.arrays, *walked_locals]
-    if _is_frameless(function, allocation):
+    if _is_frameless(function, allocation) and not function.constants:
         free = (X, Y) if Action.LOOKUP in actions else (Z, X, Y)
         shares = product(free, repeat=len(arrays)) if len(arrays) > len(free) else ()
         for pointers in (*permutations(free, len(arrays)), *shares):
@@ -34,6 +34,7 @@ def plans(function: Function, allocation: Allocation) -> Iterator[Plan]:
     choices |= {local: (Z,) for local in function.locals if local not in accessed}
     choices |= dict.fromkeys(arrays[_MOST_ARRAYS_TRIED:], (X,))
     choices |= dict.fromkeys(_used_within_rows(allocation.steps), (X,))
+    choices |= dict.fromkeys(function.constants, (Z,))
     for pointers in product(*choices.values()):
         yield dict(zip(choices, pointers, strict=True))
 

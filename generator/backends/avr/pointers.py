@@ -10,9 +10,11 @@ from curvesmith.generator.backends.avr.steps import (
     Stream,
     X,
     Y,
+    Z,
     add_to_pair,
     op,
 )
+from curvesmith.generator.ir.routines import Names
 from curvesmith.generator.ir.words import Storage
 from curvesmith.isa.avr import MAX_DISPLACEMENT
 
@@ -20,12 +22,12 @@ FRAME = Stream(SPILLS)
 
 
 class Pointers:
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, names: Names) -> None:
         self.code: Code = []
         self.at: dict[int, tuple[Stream, int]] = {Y: (FRAME, 0)}
         self.coming: dict[Stream, list[int]] = defaultdict(list)  # offsets, the soonest last
         self.homeless: dict[Stream, None] = {}  # with any of these, the code is of no use
-        self._layout = layout
+        self._layout, self._names = layout, names
 
     @property
     def y_offset(self) -> int:
@@ -50,7 +52,10 @@ class Pointers:
         if stream.array.storage is Storage.LOCAL and not stream.terms:
             self.code.append(op("movw", pair, Y, remark=remark))
             return self.y_offset - self._layout.start[stream.array]
-        if stream in self._layout.pair:
+        if stream.array.table and not stream.terms:
+            symbol = self._names.symbol(stream.array.name)
+            self.code += [op("ldi", pair, f"lo8({symbol})"), op("ldi", pair + 1, f"hi8({symbol})")]
+        elif stream in self._layout.pair:
             self.code.append(op("movw", pair, self._layout.pair[stream], remark=remark))
         else:
             low, high = self._slot(stream)
@@ -59,6 +64,11 @@ class Pointers:
 
     def add(self, pair: int, stream: Stream, remark: str) -> int:
         """Adds an address on a stream to a pair, and gives its offset."""
+        if stream.array.table and not stream.terms:
+            negative = f"-({self._names.symbol(stream.array.name)})"
+            self.code.append(op("subi", pair, f"lo8({negative})"))
+            self.code.append(op("sbci", pair + 1, f"hi8({negative})", remark=remark))
+            return 0
         is_in_frame = stream.array.storage is Storage.LOCAL and not stream.terms
         source = Y if is_in_frame else self._layout.pair.get(stream)
         if source is None:
@@ -94,6 +104,14 @@ class Pointers:
             self.at[X] = stream, offset + 1
             return "X+"
         return "X"
+
+    def in_flash(self, offset: int) -> str:
+        """The operand of the `lpm` that comes next on Z's stream."""
+        self.move(Z, offset)
+        stream, _ = self.at[Z]
+        self.coming[stream].pop()
+        self.at[Z] = stream, offset + 1
+        return "Z+"
 
     def reach(self, pointer: int, offset: int) -> None:
         """If Y or Z must move, it goes where it reaches the longest run of accesses to come."""

@@ -71,7 +71,7 @@ def describe(step: Step, ended: Set[Counter]) -> str:
     assert array is not None and offset is not None
     if array is SPILLS:
         return "spill" if step.action is Action.STORE else "reload"
-    if step.action is Action.LOAD_ROW:
+    if step.action is Action.LOAD_ROW or array.table:
         return ""
     if not array.rows:
         # After its loop, a counter stands for the count.

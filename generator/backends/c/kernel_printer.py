@@ -275,6 +275,11 @@ class _Printer:
         return self._bare(operand) if is_tight else self._enclosed(operand)
 
     def _cell(self, cell: Cell) -> str:
+        if cell.array.table:
+            symbol, words = self._names.symbol(cell.array.name), cell.array.words
+            if isinstance(cell.row, Value):
+                return f"{symbol}[{words} * {self._enclosed(cell.row)} + {_index(cell.index)}]"
+            return f"{symbol}[{_index(cell.index + cell.row * words)}]"
         if not cell.array.rows:
             return f"{_words_of(cell.array)}[{_index(cell.index)}]"
         row = self._bare(cell.row) if isinstance(cell.row, Value) else _index(cell.row)

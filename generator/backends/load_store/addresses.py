@@ -113,7 +113,7 @@ class Addresses:
 
 
 def describe(cell: Cell) -> str:
-    if isinstance(cell.row, Value):
+    if isinstance(cell.row, Value) or cell.array.table:
         return ""
     row = f"[{_spell(cell.row)}]" if cell.array.rows else ""
     return f"{cell.array.name}{row}[{_spell(cell.index)}]"

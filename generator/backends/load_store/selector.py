@@ -77,6 +77,8 @@ class Selector(ABC):
         self._words: dict[Value, tuple[int, ...]] = {}
         scalars = self._define(tuple(function.scalars))
         self._arguments = [*pointers.values(), *scalars]
+        for array in function.constants:
+            pointers[array] = code.address_of(context.names.symbol(array.name))
         named = {value.name: self._word(value) for value in function.scalars}
         self._addresses = Addresses(code, pointers, frame, named)
         self._rests: dict[Operand, int] = {}

@@ -1,0 +1,33 @@
+"""The contracts of `fe_sqr_N`, for each N that a program defines."""
+
+import re
+from functools import partial
+
+from curvesmith.verify.interface import Interface
+from curvesmith.verify.program import Program
+from curvesmith.verify.proofs.contracts import Contract, Method, element
+from curvesmith.verify.reference import Field
+from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic.terms import Term
+
+
+def contracts(program: Program, field: Field) -> list[Contract]:
+    """A caller sees N squarings, so its proof is the one that it would have without the kernel."""
+    pattern = re.compile(re.escape(program.symbol("fe_sqr_")) + r"([1-9][0-9]{0,4})")
+    counts = (int(found[1]) for name in program.definitions() if (found := pattern.fullmatch(name)))
+    operands = element(field, "r", reads=False, writes=True), element(field, "a")
+    return [
+        Contract(
+            Interface(f"fe_sqr_{count}", operands),
+            f"r = a^(2^{count})",
+            partial(_squared, field, count),
+            Method.LINEAR,
+        )
+        for count in sorted(counts)
+    ]
+
+
+def _squared(field: Field, count: int, a: Term) -> dict[str, Term]:
+    for _ in range(count):
+        a = terms.field_mul(field, a, a)
+    return {"r": a}
