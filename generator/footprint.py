@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import NamedTuple
 
 from curvesmith.generator.algorithms.protocols import wiping
 from curvesmith.generator.backends.backend import Backend, Cost
@@ -20,6 +21,13 @@ class Footprint:
     asm_flash: int
 
 
+class _Figures(NamedTuple):
+    routine: Routine
+    cost: Cost
+    unoptimised_stack: int
+    saved: int
+
+
 class Meter:
     """Measures the programs of one kernel, which share most of their functions."""
 
@@ -34,7 +42,7 @@ class Meter:
             lambda f: [op.callee.name for op, _ in walk(f.body) if isinstance(op, Call)]
         )
         # By identity. Each routine is kept with its figures, so that its id stays its own.
-        self._routines: dict[int, tuple[Routine, Cost, int]] = {}
+        self._routines: dict[int, _Figures] = {}
 
     def measure(self, program: Program) -> Footprint:
         backend, compiler = self._backend, self._compiler
@@ -42,10 +50,10 @@ class Meter:
         kernels = sum(self._cost(function).flash for function in program.functions.values())
         data = sum(data.size + compiler.alignment for data in program.data())
         flash = kernels + tables + (backend.table_padding() if tables else 0)
-        flash += sum(self._of_routine(routine)[1].flash for routine in program.routines.values())
+        flash += sum(self._of_routine(routine).cost.flash for routine in program.routines.values())
         flash += data + compiler.library
-        # Inlined, a routine has no prologue. Half of that is kept, for its longer frame offsets.
-        flash -= len(self._inlined(program) & program.routines.keys()) * (compiler.function // 2)
+        for name in self._inlined(program) & program.routines.keys():
+            flash -= routine_estimates.prologue(compiler, program.routines[name])
         tables_in_c = tables if isinstance(backend, CBackend) else 0
         static = data + tables_in_c
         assembly = (program.functions[name] for name in self._in_assembly(program))
@@ -78,11 +86,12 @@ class Meter:
         wipe = wiping.wipe(depth, unoptimised, compiler.register_bits, compiler.alignment)
         return replace(program, routines={**program.routines, wipe.name: wipe})
 
-    def _of_routine(self, routine: Routine) -> tuple[Routine, Cost, int]:
+    def _of_routine(self, routine: Routine) -> _Figures:
         if id(routine) not in self._routines:
             cost = routine_estimates.of_routine(self._compiler, routine, self._element_bytes)
             scalars = routine_estimates.unoptimised_scalars(self._compiler, routine)
-            self._routines[id(routine)] = routine, cost, cost.stack + scalars
+            saved = routine_estimates.saved(self._compiler, routine)
+            self._routines[id(routine)] = _Figures(routine, cost, cost.stack + scalars, saved)
         return self._routines[id(routine)]
 
     def _in_assembly(self, program: Program) -> set[str]:
@@ -100,7 +109,9 @@ class Meter:
 
     def _unoptimised_depths(self, program: Program) -> dict[str, int]:
         depths = {name: self._unoptimised(f) for name, f in program.functions.items()}
-        depths |= {name: self._of_routine(r)[2] for name, r in program.routines.items()}
+        depths |= {
+            name: self._of_routine(r).unoptimised_stack for name, r in program.routines.items()
+        }
         for name, callees in self._callees(program).items():
             depths[name] += max((depths[callee] for callee in callees), default=0)
         return depths
@@ -117,19 +128,23 @@ class Meter:
     def _depths(self, program: Program) -> dict[str, int]:
         """The frame of a function that is inlined adds to the caller's."""
         frames = {name: self._cost(f).stack for name, f in program.functions.items()}
-        frames |= {name: self._of_routine(r)[1].stack for name, r in program.routines.items()}
+        frames |= {name: self._of_routine(r).cost.stack for name, r in program.routines.items()}
         calls, may_be_inlined = self._callees(program), self._inlined(program)
         in_assembly = self._in_assembly(program)
         merged: dict[str, int] = {}  # a frame, with those inlined into it
         beyond: dict[str, int] = {}  # the deepest of the calls that remain
+        most = self._compiler.saved
+        saved = {name: self._of_routine(r).saved for name, r in program.routines.items()}
         for name, callees in calls.items():
-            inlined, beyond[name] = [0], 0
+            # With others inlined into it, it may save every register.
+            more = most - saved.get(name, most) if may_be_inlined.intersection(callees) else 0
+            inlined, beyond[name] = [0], more
             for callee in callees:
-                depth = merged[callee] + beyond[callee]
+                depth = merged[callee] + beyond[callee] + more
                 if callee in may_be_inlined:
                     # Inlined or not, it saves registers once on any path.
-                    inlined.append(merged[callee] - self._compiler.saved)
-                    depth = beyond[callee] + self._compiler.saved
+                    inlined.append(merged[callee] - saved.get(callee, most))
+                    depth = beyond[callee] + max(saved.get(callee, most), more)
                 beyond[name] = max(beyond[name], depth)
             # The locals of routines are all of one size, so gcc packs those of different calls.
             is_packed = all(

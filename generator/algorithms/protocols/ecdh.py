@@ -15,6 +15,7 @@ from curvesmith.generator.ir.routines import (
     Return,
     Routine,
     Statement,
+    apart,
     invoke,
 )
 from curvesmith.model import Curve
@@ -56,8 +57,8 @@ def _with_cofactor(names: Names, curve: Curve) -> Routine:
     body = [
         *first_failure(invoke("scalar_check", "k")),
         refuse("secret", size),
-        Comment("h k, and then the product in its place"),
-        invoke("scalar_times_cofactor", "product", "k"),
+        Comment("h k, from a frame that is gone again when the product takes its place"),
+        apart("scalar_times_cofactor", "product", "k"),
         Assign("outcome", invoke(work_of("point_mul"), "product", "product", "peer"), "const int"),
         CopyBytes("secret", "product + 1", size),
         Return("outcome"),

@@ -26,6 +26,27 @@ from curvesmith.model import Target
 
 
 @dataclass(frozen=True)
+class Detail:
+    """Bytes of code for the parts of a routine, on a core where they differ several times over."""
+
+    function: int  # without a frame
+    frame: int
+    thin: int
+    name: int  # an argument that is a parameter or a number
+    address: int  # one that is a local, or a part of something
+    computed: int  # any other
+    opaque: int  # what a call through a volatile pointer adds
+    near_constant: int  # stored in an element that displacements reach
+    far_constant: int
+    loop: int
+    block: int  # a copy or a clearing
+    statement: int
+    operator: int
+    subscript: int
+    wide: int  # what a statement on 32 or 64 bits adds
+
+
+@dataclass(frozen=True)
 class Compiler:
     """Bytes of code for each construct, and bytes of stack."""
 
@@ -50,6 +71,7 @@ class Compiler:
     multiply_cycles: int  # with the spills that its many operands bring
     # Stack for each sum that is longer than a register: gcc does not use such spill slots again.
     wide_spill: int = 0
+    detail: Detail | None = None
 
 
 _AVR_GCC = Compiler(
@@ -73,6 +95,23 @@ _AVR_GCC = Compiler(
     constants_take_ram=True,
     multiply_cycles=4,
     wide_spill=1,
+    detail=Detail(
+        function=20,
+        frame=40,
+        thin=32,
+        name=2,
+        address=7,
+        computed=12,
+        opaque=8,
+        near_constant=5,
+        far_constant=13,
+        loop=12,
+        block=14,
+        statement=5,
+        operator=3,
+        subscript=5,
+        wide=56,
+    ),
 )
 _HOST_GCC = Compiler(
     "gcc -O2 on a 64-bit host",
