@@ -60,7 +60,7 @@ def routines(
     shape, scans = Comb(layout.curve, option.teeth), _must_scan(kernel)
     found += group.routines(layout).values()
     if not _reads_flash(kernel):
-        found.append(fetching.from_array(names, shape, machine, _holds_slopes(kernel)))
+        found.append(fetching.from_array(names, shape, machine, _system(kernel)))
     is_constant_time = kernel.choices.timing != "variable"
     found += comb.routines(
         layout, shape, is_constant_time, scans, oef_points.has_whole_table(kernel)
@@ -79,15 +79,15 @@ def kernels(kernel: Kernel, machine: Machine, option: Option = PLAIN) -> Mapping
         return {}
     assert kernel.curve is not None
     shape = Comb(kernel.curve, option.teeth)
-    return {"comb_fetch": fetching.from_flash(shape, machine, _holds_slopes(kernel))}
+    return {"comb_fetch": fetching.from_flash(shape, machine, _system(kernel))}
 
 
 def _reads_flash(kernel: Kernel) -> bool:
     return kernel.target.isa == "avr" and kernel.choices.language == "asm"
 
 
-def _holds_slopes(kernel: Kernel) -> bool:
-    return kernel.choices.coordinates == Algorithm("lambda")
+def _system(kernel: Kernel) -> str:
+    return (kernel.choices.coordinates or Algorithm("lopez_dahab")).name
 
 
 def _own_method_is_faster(kernel: Kernel) -> bool:
@@ -96,6 +96,8 @@ def _own_method_is_faster(kernel: Kernel) -> bool:
     assert curve is not None
     if choices.scalar is None or not isinstance(curve.field, BinaryField):
         return False
+    if choices.scalar.name == "halving":
+        return True
     if is_koblitz(curve):
         return choices.scalar.name == "tnaf"
     return (choices.scalar, choices.coordinates) == (Algorithm("ladder"), Algorithm("lopez_dahab"))
@@ -105,7 +107,7 @@ def _layout(kernel: Kernel, names: Names, machine: Machine) -> Layout:
     assert kernel.curve is not None
     if not isinstance(kernel.field, BinaryField):
         return oef_points.layout_of(kernel, names, machine)
-    system = SYSTEMS[(kernel.choices.coordinates or Algorithm("lopez_dahab")).name]
+    system = SYSTEMS[_system(kernel)]
     return Layout(names, kernel.curve, system, machine.element_bytes(kernel.field))
 
 

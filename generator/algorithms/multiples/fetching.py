@@ -16,8 +16,8 @@ _SUMMARY = "(x, y) = this row of the comb's table"
 
 
 @cache
-def from_array(names: Names, comb: Comb, machine: Machine, holds_slopes: bool) -> Routine:
-    rows, words = _rows(comb, machine, holds_slopes), machine.element_words(comb.curve.field)
+def from_array(names: Names, comb: Comb, machine: Machine, system: str) -> Routine:
+    rows, words = _rows(comb, machine, system), machine.element_words(comb.curve.field)
     items = tuple(word for row in rows for coordinate in row for word in coordinate)
     meaning = f"{comb.rows} multiples of G. Each is {words} words of x, and then as many of y."
     table = Data("comb_table", meaning, items, machine.word)
@@ -32,9 +32,9 @@ def from_array(names: Names, comb: Comb, machine: Machine, holds_slopes: bool) -
 
 
 @cache
-def from_flash(comb: Comb, machine: Machine, holds_slopes: bool) -> Function:
+def from_flash(comb: Comb, machine: Machine, system: str) -> Function:
     """For assembly on AVR, where a constant array of C would take RAM."""
-    field, rows = comb.curve.field, _rows(comb, machine, holds_slopes)
+    field, rows = comb.curve.field, _rows(comb, machine, system)
     words, per_page = machine.element_words(field), _PAGE // comb.rows
     bits = field.degree if isinstance(field, BinaryField) else words * machine.word
     code = Builder(machine, "comb_fetch", _SUMMARY, _method(comb))
@@ -58,12 +58,14 @@ def _method(comb: Comb) -> str:
     )
 
 
-def _rows(comb: Comb, machine: Machine, holds_slopes: bool) -> list[list[list[int]]]:
+def _rows(comb: Comb, machine: Machine, system: str) -> list[list[list[int]]]:
     """The words of both members of each affine point. Zeros stand for infinity."""
     field = comb.curve.field
     pairs = [point or (0, 0) for point in comb.points()]
-    if holds_slopes:
+    if system == "lambda":
         pairs = [(x, x and _slope(x, y, binary(field))) for x, y in pairs]
+    elif system == "xs":
+        pairs = [(x, y ^ gf2.multiply(x, x, binary(field).polynomial)) for x, y in pairs]
     return [[_words(member, field, machine) for member in pair] for pair in pairs]
 
 

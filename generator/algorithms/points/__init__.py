@@ -6,6 +6,7 @@ from curvesmith.generator.algorithms.points import (
     lambdas,
     lopez_dahab,
     projective,
+    xs,
 )
 
 SYSTEMS = {
@@ -14,4 +15,5 @@ SYSTEMS = {
     "lopez_dahab": lopez_dahab.SYSTEM,
     "jacobian": jacobian.SYSTEM,
     "lambda": lambdas.SYSTEM,
+    "xs": xs.SYSTEM,
 }

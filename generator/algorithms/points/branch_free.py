@@ -12,7 +12,7 @@ from curvesmith.generator.algorithms.points.lowering import (
     routine_of,
     store,
 )
-from curvesmith.generator.algorithms.points.system import Sum
+from curvesmith.generator.algorithms.points.system import Point, Sum, point_of
 from curvesmith.generator.ir.routines import Assign, Comment, Routine, Statement, invoke
 from curvesmith.generator.passes.temporaries import Guards, Lowered
 
@@ -50,18 +50,21 @@ def _with_hidden_flags(routine: Routine) -> Routine:
 def ladder_step(layout: Layout) -> Routine:
     whole = layout.whole
     total = _sum_and_flags(layout, whole, whole)
-    body = [
-        *total.body,
-        Comment("if either point is infinite, q becomes the other and stays so"),
-        *whole.move_if("q", "p", "q_is_infinite"),
-        _ARE_FINITE,
-        invoke("point_double", "p"),
+    equal: list[Statement] = [
         Comment(
             "the sum of equal points is the double; that of opposite ones already has "
             f"{whole.zero_axis} = 0"
         ),
         Assign("are_equal", "(uint8_t)(same_x & same_y)", "const uint8_t"),
         *whole.move_if("&sum", "p", "are_equal"),
+    ]
+    body = [
+        *total.body,
+        Comment("if either point is infinite, q becomes the other and stays so"),
+        *whole.move_if("q", "p", "q_is_infinite"),
+        _ARE_FINITE,
+        invoke("point_double", "p"),
+        *equal * (not is_unified(layout)),
         *whole.move_if("q", "&sum", "are_finite"),
     ]
     return Routine(
@@ -77,20 +80,28 @@ def ladder_step(layout: Layout) -> Routine:
 
 def add_complete(layout: Layout, second: Shape) -> Routine:
     whole, bare = layout.whole, layout.bare
-    total = _sum_and_flags(layout, bare, second)
-    body = [
-        *total.body,
+    infinite = [
         Comment("if either point is infinite, the sum is the other"),
         *bare.move_if("&sum", "p", "q_is_infinite"),
         layout.convert(whole, "p", second, "q"),
         *bare.move_if("&sum", "p", "p_is_infinite"),
-        Comment("the sum of equal points is the double"),
-        invoke("point_double", "p"),
-        _ARE_FINITE,
-        Assign("differ", "(uint8_t)((are_finite & same_x & same_y) ^ 1u)", "const uint8_t"),
-        *bare.move_if("p", "&sum", "differ"),
-        *refreshing(layout, "p"),
     ]
+    if is_unified(layout):
+        add = whole.copy("&sum", "p"), invoke("point_add_distinct", "&sum", "q")
+        total = Lowered([*_infinity_flags(layout, second), *add], ())
+        body = [*total.body, *infinite, whole.copy("p", "&sum")]
+    else:
+        total = _sum_and_flags(layout, bare, second)
+        body = [
+            *total.body,
+            *infinite,
+            Comment("the sum of equal points is the double"),
+            invoke("point_double", "p"),
+            _ARE_FINITE,
+            Assign("differ", "(uint8_t)((are_finite & same_x & same_y) ^ 1u)", "const uint8_t"),
+            *bare.move_if("p", "&sum", "differ"),
+            *refreshing(layout, "p"),
+        ]
     return Routine(
         "point_add_complete",
         "p = p + q",
@@ -103,9 +114,9 @@ def add_complete(layout: Layout, second: Shape) -> Routine:
 
 
 def add_distinct(layout: Layout, second: Shape) -> Routine:
-    lowered = store(layout.bare, "p", _sum(layout, second).point, fuse=True)
+    lowered = store(layout.bare, "p", point_of(_sum(layout, second)), fuse=True)
     parameters = layout.whole.output("p"), second.input("q")
-    summary = "p = p + q, where both are finite and their x differ"
+    summary = "p = p + q, where both are finite" + " and their x differ" * (not is_unified(layout))
     last = refreshing(layout, "p")
     return routine_of("point_add_distinct", summary, parameters, lowered, last=last)
 
@@ -135,7 +146,7 @@ def double_affine(layout: Layout) -> Routine:
     return Routine("point_double_masked", "p = 2p", (whole.output("p"),), body, temporaries)
 
 
-def _sum(layout: Layout, second: Shape) -> Sum:
+def _sum(layout: Layout, second: Shape) -> Sum | Point:
     curve = Coefficients.of(layout.curve)
     p, q = layout.whole.traced(curve, "p"), layout.operand(second, curve, "q")
     return layout.system.add(p, q, curve)
@@ -144,13 +155,11 @@ def _sum(layout: Layout, second: Shape) -> Sum:
 def _sum_and_flags(layout: Layout, result: Shape, second: Shape) -> Lowered:
     """`sum` is right if p and q are finite and not equal. The flags say whether they are."""
     total = _sum(layout, second)
-    guards: Guards = {(total.dx,): partial(_flag, "same_x"), (total.dy,): partial(_flag, "same_y")}
-    lowered = store(result, "&sum", total.point, guards, fuse=True)
-    body = [
-        _flag("p_is_infinite", layout.whole.marker("p")),
-        _flag("q_is_infinite", second.marker("q")),
-        *lowered.body,
-    ]
+    guards: Guards = {}
+    if isinstance(total, Sum):
+        guards = {(total.dx,): partial(_flag, "same_x"), (total.dy,): partial(_flag, "same_y")}
+    lowered = store(result, "&sum", point_of(total), guards, fuse=True)
+    body = [*_infinity_flags(layout, second), *lowered.body]
     if not layout.is_affine:
         return replace(lowered, body=body)
     body += (
@@ -158,6 +167,16 @@ def _sum_and_flags(layout: Layout, result: Shape, second: Shape) -> Lowered:
         invoke("fe_cmov", result.marker("&sum"), "&zero", "same_x"),
     )
     return Lowered(body, (*lowered.temporaries, "zero"))
+
+
+def is_unified(layout: Layout) -> bool:
+    """Whether the addition's formula is right for equal points too."""
+    return isinstance(_sum(layout, layout.affine), Point)
+
+
+def _infinity_flags(layout: Layout, second: Shape) -> list[Statement]:
+    markers = {"p": layout.whole.marker("p"), "q": second.marker("q")}
+    return [_flag(f"{name}_is_infinite", marker) for name, marker in markers.items()]
 
 
 def _flag(name: str, element: str) -> Statement:

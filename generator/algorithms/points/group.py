@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 from curvesmith.generator.algorithms.formulas import Coefficients
-from curvesmith.generator.algorithms.points import branch_free
+from curvesmith.generator.algorithms.points import branch_free, koblitz
 from curvesmith.generator.algorithms.points.layout import Layout, Shape
 from curvesmith.generator.algorithms.points.lowering import (
     EVERY_CASE,
@@ -13,6 +13,7 @@ from curvesmith.generator.algorithms.points.lowering import (
     routine_of,
     store,
 )
+from curvesmith.generator.algorithms.points.system import Sum, point_of
 from curvesmith.generator.ir.routines import (
     Comment,
     If,
@@ -37,8 +38,8 @@ def routines(layout: Layout) -> dict[str, Routine]:
         _to_xy(layout),
         branch_free.ladder_step(layout),
     ]
-    if layout.is_binary:
-        built.append(_frobenius(layout))
+    if layout.is_koblitz:
+        built += koblitz.routines(layout)
     if layout.system.refresh:
         built += _double_to_add(layout), _refresh(layout)
     if layout.is_affine:
@@ -83,7 +84,8 @@ def _add(layout: Layout, second: Shape) -> Routine:
         opposite: list[Statement] = [Comment("p was -q"), invoke("load_zero", whole.marker("p"))]
         return _leave_if(is_zero(dx), If(is_zero(dy), equal, opposite))
 
-    lowered = store(layout.bare, "p", total.point, {(total.dx, total.dy): same_x}, fuse=True)
+    guards: Guards = {(total.dx, total.dy): same_x} if isinstance(total, Sum) else {}
+    lowered = store(layout.bare, "p", point_of(total), guards, fuse=True)
     last = refreshing(layout, "p")
     first = [_leave_if(second.is_infinite("q"), *last), _leave_if(whole.is_infinite("p"), take_q)]
     parameters = whole.output("p"), second.input("q")
@@ -117,14 +119,6 @@ def _negate(layout: Layout, shape: Shape) -> Routine:
     p = shape.traced(Coefficients.of(layout.curve), "p")
     lowered = lower_formula({p.y.name: layout.system.negated_y(p)})
     return routine_of(shape.negate, "p = -p", [shape.output("p")], lowered)
-
-
-def _frobenius(layout: Layout) -> Routine:
-    whole = layout.whole
-    formula = Coefficients.of(layout.curve).formula
-    lowered = store(whole, "p", (formula.input(member) ** 2 for member in whole.members("p")))
-    summary = "p = tau p, which squares each coordinate"
-    return routine_of("point_frobenius", summary, [whole.output("p")], lowered)
 
 
 def _from_affine(layout: Layout) -> Routine:

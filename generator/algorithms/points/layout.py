@@ -79,6 +79,10 @@ class Layout:
         return isinstance(self.curve.field, BinaryField)
 
     @property
+    def is_koblitz(self) -> bool:
+        return is_koblitz(self.curve)
+
+    @property
     def is_affine(self) -> bool:
         return "z" not in self.system.axes
 
@@ -126,6 +130,10 @@ class Layout:
         zero_axis = "z" if "z" in axes else "x" if self.is_binary else "y"
         size = len(axes) * self.element_bytes
         return Shape(self.names.symbol(name), axes, zero_axis, size, add, negate)
+
+
+def is_koblitz(curve: Curve) -> bool:
+    return isinstance(curve.field, BinaryField) and curve.a in (0, 1) and curve.b == 1
 
 
 def member(pointer: str, axis: str) -> str:

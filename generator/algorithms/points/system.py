@@ -37,6 +37,10 @@ class Sum(NamedTuple):
     dy: Element
 
 
+def point_of(total: Sum | Point) -> Point:
+    return total.point if isinstance(total, Sum) else total
+
+
 Pair = tuple[Element, Element]
 
 
@@ -48,7 +52,8 @@ def _unchanged(x: Element, y: Element) -> Pair:
 class System:
     meaning: str  # of the members of a point, for the output's comment
     double: Callable[[Point, Coefficients], Point]  # keeps a z of 0
-    add: Callable[[Point, Point, Coefficients], Sum]
+    # Of two finite points. A formula that is right for equal and opposite ones gives a `Point`.
+    add: Callable[[Point, Point, Coefficients], Sum | Point]
     negated_y: Callable[[Point], Element]
     normalise: Callable[[Point], Pair]  # to affine; a z of 0 gives (0, 0)
     axes: Sequence[str] = "xyz"  # the members of `Point` that it holds
@@ -62,3 +67,5 @@ class System:
     # Makes the members beyond x, y and z anew. With it, an addition never reads them, so the
     # doubling before an addition need not write them.
     refresh: Callable[[Point, Coefficients], Point] | None = None
+    # On a Koblitz curve, the multiple by 2 / tau. It keeps a z of 0.
+    conjugate: Callable[[Point, Coefficients], Point] | None = None

@@ -7,7 +7,14 @@ from functools import cache
 from curvesmith.generator.algorithms import encoding, ladder
 from curvesmith.generator.algorithms.points import SYSTEMS, group
 from curvesmith.generator.algorithms.points.layout import Layout
-from curvesmith.generator.algorithms.scalars import digits, ladders, loops, regular_tau, tnaf
+from curvesmith.generator.algorithms.scalars import (
+    digits,
+    ladders,
+    loops,
+    regular_tau,
+    tnaf,
+    tnaf_loop,
+)
 from curvesmith.generator.algorithms.scalars.digits import Digits
 from curvesmith.generator.algorithms.scalars.regular_tau import Secrecy
 from curvesmith.generator.algorithms.scalars.tables import Table
@@ -41,7 +48,10 @@ def routines(
 
 def multiplication(layout: Layout, scalar: Algorithm, table_of: TableOf) -> list[Routine]:
     """`point_multiply`, and the routines under it. Only the ladder takes constant time."""
+    width = scalar.get("window")
     match scalar.name:
+        case "tnaf" if isinstance(width, int) and tnaf_loop.is_possible(layout, width):
+            return tnaf_loop.multiply(layout, width)
         case "ladder":
             return ladders.whole(layout)
         case "binary_rl":

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, replace
 
+from curvesmith.generator.algorithms.formulas import Coefficients
 from curvesmith.generator.algorithms.points import branch_free
 from curvesmith.generator.algorithms.points.branch_free import HIDDEN_BIT
+from curvesmith.generator.algorithms.points.koblitz import frobenius_name
 from curvesmith.generator.algorithms.points.layout import Layout
 from curvesmith.generator.algorithms.renaming import renamed
 from curvesmith.generator.algorithms.scalars import tau_table
@@ -22,6 +24,7 @@ from curvesmith.generator.ir.routines import (
 )
 from curvesmith.generator.machine import Machine
 from curvesmith.generator.options import may_index
+from curvesmith.generator.passes.temporaries import lower_formula
 from curvesmith.model import Kernel
 
 
@@ -46,7 +49,7 @@ def multiply(layout: Layout, window: int, secrecy: Secrecy) -> list[Routine]:
     alphabet, (additions, calls) = expansion.alphabet, branch_free.for_secrets(layout)
     on_points = [
         *additions,
-        *tau_table.filling(layout, alphabet),
+        *tau_table.filling(layout, tuple(alphabet.values)),
         _select(layout, alphabet, secrecy.scans),
         _loop(layout, expansion),
     ]
@@ -57,34 +60,50 @@ def multiply(layout: Layout, window: int, secrecy: Secrecy) -> list[Routine]:
 
 
 def _loop(layout: Layout, expansion: Expansion) -> Routine:
-    alphabet, length, last = expansion.alphabet, expansion.length, expansion.exceptional
+    alphabet, length = expansion.alphabet, expansion.length
+    # A formula that is right for equal points serves until the sum so far can be infinite.
+    last = max(expansion.exceptional - branch_free.is_unified(layout), 0)
 
     def steps(top: int, count: int, addition: str) -> list[Statement]:
         position = f"{top} - i" if count > 1 else top
         turn: list[Statement] = [
             invoke("tau_select", "&entry", "table", f"digits[{position}]"),
-            For("j", alphabet.shift, [invoke("point_frobenius", "r")]),
+            invoke(frobenius_name(alphabet.shift), "r"),
             invoke(addition, "r", "&entry"),
         ]
         return [For("i", count, turn)] if count > 1 else turn * count
 
+    left = length - 1
+    start: list[Statement] = [
+        invoke("tau_select", "&entry", "table", f"digits[{left}]"),
+        layout.convert(layout.whole, "r", layout.affine, "&entry"),
+    ]
+    if tau_table.sums_affine_points(layout, alphabet.entries) and left > expansion.exceptional:
+        left -= 1
+        start = [
+            Comment("p is in the table now, so its place is free"),
+            invoke("tau_select", "p", "table", f"digits[{left + 1}]"),
+            *tau_table.repeated(invoke("affine_frobenius", "p"), alphabet.shift),
+            invoke("tau_select", "&entry", "table", f"digits[{left}]"),
+            invoke("point_sum_distinct", "r", "p", "&entry"),
+        ]
     body: list[Statement] = [
         invoke("tau_recode", "digits", "k"),
         invoke("tau_table_fill", "table", "r", "&entry", "p"),
-        invoke("tau_select", "&entry", "table", f"digits[{length - 1}]"),
-        layout.convert(layout.whole, "r", layout.affine, "&entry"),
-        *steps(length - 2, length - 1 - last, "point_add_distinct"),
-        *[Comment("from here on, the two points can be equal")] * (last > 0),
+        *start,
+        *steps(left - 1, left - last, "point_add_distinct"),
+        *[Comment("from here on, the addition has more cases")] * (last > 0),
         *steps(last - 1, last, "point_add_complete"),
     ]
     method = (
         f"{length} odd digits in powers of tau^{alphabet.shift}, whatever k is. Before the last "
-        f"{last}, the sum and the difference of the two multiples that are added are odd and have "
-        "norms below n, so their x differ."
+        f"{expansion.exceptional}, the sum and the difference of the two multiples that are added "
+        "are odd and have norms below n, so their x differ. Clobbers p."
     )
     table, entry = layout.affine.local("table", alphabet.entries), layout.affine.local("entry")
     digits = Local("uint8_t", "digits", length, length)
-    return multiplication(layout, body, method, table, entry, digits)
+    routine = multiplication(layout, body, method, table, entry, digits)
+    return replace(routine, parameters=(*routine.parameters[:-1], layout.affine.output("p")))
 
 
 def _select(layout: Layout, alphabet: Alphabet, scans: bool) -> Routine:
@@ -100,18 +119,19 @@ def _select(layout: Layout, alphabet: Alphabet, scans: bool) -> Routine:
             pair.copy("entry", "&table[0]"),
             For("i", entries, turn, start=1),
         ]
+    entry = pair.traced(Coefficients.of(layout.curve), "entry")
+    negation = lower_formula({"&opposite": layout.system.negated_y(entry)})
     body = [
         Assign(
             "is_negative", f"(uint8_t)(((digit >> {alphabet.shift - 1}) & 1u) ^ 1u)", HIDDEN_BIT
         ),
         Assign("index", f"(digit ^ (0u - is_negative)) & {entries - 1}u", "const unsigned"),
         *fetch,
-        pair.copy("&opposite", "entry"),
-        invoke(pair.negate, "&opposite"),
-        invoke("fe_cmov", "&entry->y", "&opposite.y", "is_negative"),
+        *negation.body,
+        invoke("fe_cmov", "&entry->y", "&opposite", "is_negative"),
     ]
     parameters = pair.output("entry"), pair.input("table"), Parameter("uint8_t ", "digit")
     summary = (
         f"entry = table[digit - {entries}], or -table[{entries - 1} - digit] for a lesser digit"
     )
-    return Routine("tau_select", summary, parameters, body, locals=(pair.local("opposite"),))
+    return Routine("tau_select", summary, parameters, body, ("opposite", *negation.temporaries))

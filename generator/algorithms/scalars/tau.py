@@ -5,8 +5,9 @@ from functools import cached_property
 from itertools import product
 from math import ceil, sqrt
 
+from curvesmith.generator.algorithms.points.layout import is_koblitz
 from curvesmith.generator.algorithms.scalars.digits import Recipe
-from curvesmith.model import BinaryField, Curve
+from curvesmith.model import Curve
 
 Number = tuple[int, int]  # r0 + r1 tau
 
@@ -14,8 +15,7 @@ Number = tuple[int, int]  # r0 + r1 tau
 _SMALL: list[Number] = list(product(range(-9, 10), range(-9, 10)))
 
 
-def is_koblitz(curve: Curve) -> bool:
-    return isinstance(curve.field, BinaryField) and curve.a in (0, 1) and curve.b == 1
+__all__ = ["Number", "Ring", "Window", "is_koblitz", "spell"]
 
 
 @dataclass(frozen=True)

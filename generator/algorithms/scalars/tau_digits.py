@@ -11,8 +11,7 @@ from functools import cache, cached_property
 from itertools import product
 from math import isqrt, sqrt
 
-from curvesmith.generator.algorithms.scalars.digits import Recipe
-from curvesmith.generator.algorithms.scalars.tau import Number, Ring, spell
+from curvesmith.generator.algorithms.scalars.tau import Number, Ring
 from curvesmith.model import Curve
 
 NARROWEST = 3  # with the digits 1 and -1 alone, the parity of their number depends on the scalar
@@ -71,28 +70,6 @@ class Alphabet:
             if (value := (sign * number[0], sign * number[1])) in self.values:
                 return sign * (2 * self.values.index(value) + 1)
         return None
-
-    def value(self, digit: int) -> Number:
-        (r0, r1), sign = self.values[abs(digit) // 2], 1 if digit > 0 else -1
-        return sign * r0, sign * r1
-
-    @cached_property
-    def recipes(self) -> tuple[Recipe, ...]:
-        """Each entry but that of the point itself, from an earlier one and the point."""
-        known, recipes = [1], []
-        while len(known) < self.entries:
-            ways = product(range(1, self.shift), (1, -1), known, (1, -1))
-            for power, sign, first, second in ways:
-                r0, r1 = self.ring.times_tau(self.value(sign * first), power)
-                total = r0 + second, r1
-                if (digit := self.digit(total) or 0) > 0 and digit not in known:
-                    break
-            else:
-                raise AssertionError(f"a digit of {self.shift} bits takes two additions")
-            meaning = f"entry {digit // 2} is ({spell(total)}) p"
-            recipes.append(Recipe(digit, sign * first, power, second, meaning))
-            known.append(digit)
-        return tuple(recipes)
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,14 @@
-"""The points of the regular tau-adic digits: an addition for each, and one inversion for all."""
+"""The points of tau-adic digits: a step for each, and one inversion for all."""
 
 from curvesmith.generator.algorithms.formulas import Coefficients
 from curvesmith.generator.algorithms.points.layout import Layout
 from curvesmith.generator.algorithms.points.lowering import routine_of, store
-from curvesmith.generator.algorithms.scalars.tau_digits import Alphabet
+from curvesmith.generator.algorithms.scalars.tau import Number, Ring, spell
+from curvesmith.generator.algorithms.scalars.tau_steps import Step, steps
 from curvesmith.generator.ir.routines import (
     Comment,
     Copy,
+    Discard,
     For,
     Local,
     Routine,
@@ -14,50 +16,83 @@ from curvesmith.generator.ir.routines import (
     invoke,
 )
 
+# With fewer entries the code of an addition of two affine points is not worth its flash.
+_MANY_ENTRIES = 8
 
-def filling(layout: Layout, alphabet: Alphabet) -> list[Routine]:
+
+def sums_affine_points(layout: Layout, entries: int) -> bool:
+    """Whether `point_sum_distinct` adds two affine points, and not the mixed addition."""
+    return entries >= _MANY_ENTRIES and not layout.is_affine
+
+
+def steps_for(layout: Layout, digits: tuple[Number, ...]) -> tuple[Step, ...] | None:
+    return steps(Ring.of(layout.curve), digits, layout.system.conjugate is not None)
+
+
+def filling(layout: Layout, digits: tuple[Number, ...]) -> list[Routine]:
     """Until the inversion, the table holds the x and y of each sum, and an array its z."""
-    whole, pair, sums = layout.whole, layout.affine, alphabet.entries - 1
-
-    def members(digit: int) -> tuple[str, str]:
-        return f"&table[{digit // 2}]", f"&z[{digit // 2 - 1}]"
-
-    body: list[Statement] = [
-        pair.copy("&table[0]", "p"),
-        pair.copy("opposite", "p"),
-        invoke(pair.negate, "opposite"),
-    ]
-    in_work = 0
-    for recipe in alphabet.recipes:
-        first, (entry, z) = abs(recipe.first), members(recipe.digit)
-        start = layout.convert(whole, "work", pair, f"&table[{first // 2}]")
-        if first > 1 and not layout.is_affine:
-            start = invoke("point_join", "work", *members(first))
+    whole, pair, sums = layout.whole, layout.affine, len(digits) - 1
+    taken = steps_for(layout, digits)
+    assert taken
+    body: list[Statement] = [pair.copy("&table[0]", "p")]
+    if any(step.sign < 0 for step in taken):
+        body += [pair.copy("opposite", "p"), invoke(pair.negate, "opposite")]
+    in_work = None
+    for step in taken:
+        entry, z = _places(step.entry)
         body += [
-            Comment(recipe.meaning),
-            *[start] * (first != in_work),
-            *[invoke("point_frobenius", "work")] * recipe.power,
-            *[invoke("point_negate", "work")] * (recipe.first < 0),
-            invoke("point_add_distinct", "work", "p" if recipe.second > 0 else "opposite"),
+            Comment(f"entry {step.entry} is ({spell(step.value)}) p"),
+            *_take(layout, step, step.source == in_work, sums_affine_points(layout, len(digits))),
             pair.copy(entry, "work")
             if layout.is_affine
             else invoke("point_split", entry, z, "work"),
         ]
-        in_work = recipe.digit
+        in_work = step.entry
     under, stack = list[Routine](), list[Local]()
     if not layout.is_affine:
         body.append(invoke("points_to_affine", "&table[1]", "z"))
         stack.append(_elements(layout, "z", sums))
         under = [*_moves(layout), _scale(layout), _to_affine(layout, sums)]
+    opposites = [step.entry for step in taken if step.value != digits[step.entry]]
+    body += [invoke(pair.negate, f"&table[{entry}]") for entry in opposites]
+    body += [Discard("opposite")] * all(step.sign >= 0 for step in taken)
     fill = Routine(
         "tau_table_fill",
-        f"table = the multiples of p for {alphabet.entries} digits; the others are their opposites",
+        f"table = the multiples of p for {len(digits)} digits; the others are their opposites",
         (pair.output("table"), whole.output("work"), pair.output("opposite"), pair.input("p")),
         body,
         method="Clobbers work and opposite.",
         locals=tuple(stack),
     )
     return [*under, fill]
+
+
+def _places(entry: int) -> tuple[str, str]:
+    return f"&table[{entry}]", f"&z[{entry - 1}]"
+
+
+def _take(layout: Layout, step: Step, is_at_hand: bool, sums_affine: bool) -> list[Statement]:
+    """Leaves the step's point in `work`."""
+    second, (source, z) = "p" if step.sign > 0 else "opposite", _places(step.source)
+    if step.sign and step.source == 0 and sums_affine:
+        entry, _ = _places(step.entry)
+        return [
+            layout.affine.copy(entry, "p"),
+            *repeated(invoke("affine_frobenius", entry), step.power),
+            invoke("point_sum_distinct", "work", entry, second),
+        ]
+    start = layout.convert(layout.whole, "work", layout.affine, source)
+    if step.source and not layout.is_affine:
+        start = invoke("point_join", "work", source, z)
+    change: list[Statement] = [invoke("point_conjugate", "work")]
+    if step.sign:
+        shift = repeated(invoke("point_frobenius", "work"), step.power)
+        change = [*shift, invoke("point_add_distinct", "work", second)]
+    return change if is_at_hand else [start, *change]
+
+
+def repeated(call: Statement, times: int) -> list[Statement]:
+    return [For("j", times, [call])] if times > 2 else [call] * times
 
 
 def _elements(layout: Layout, name: str, count: int) -> Local:
@@ -94,31 +129,36 @@ def _scale(layout: Layout) -> Routine:
 
 
 def _to_affine(layout: Layout, count: int) -> Routine:
-    inverse = f"&products[{count - 1}]"
-    forth = [invoke("fe_mul", "&products[i]", "&products[i - 1]", "&z[i]")]
+    """`count` is odd."""
+
+    def product(at: int) -> str:
+        """Of z[0] .. z[at]."""
+        return f"&products[{at - 1}]" if at else "&z[0]"
+
+    inverse = product(max(count - 1, 1))
+    body: list[Statement] = []
+    if count > 1:
+        forth = [invoke("fe_mul", "&products[i]", "&products[i - 1]", "&z[i + 1]")]
+        body += [
+            invoke("fe_mul", product(1), "&z[0]", "&z[1]"),
+            *[For("i", count - 1, forth, start=1)] * (count > 2),
+            Comment("the last becomes the inverse of each z that is not yet taken off"),
+        ]
+    body.append(invoke("fe_inv", inverse, product(count - 1)))
     # Written out: a compiler finds the places of a loop that counts down with its multiplier.
-    back = [
-        call
-        for at in reversed(range(1, count))
-        for call in (
-            invoke("fe_mul", f"&products[{at - 1}]", f"&products[{at - 1}]", inverse),
+    for at in reversed(range(1, count)):
+        single = product(max(at - 1, 1))
+        body += [
+            invoke("fe_mul", single, product(at - 1), inverse),
             invoke("fe_mul", inverse, inverse, f"&z[{at}]"),
-            invoke("point_scale", f"&p[{at}]", f"&products[{at - 1}]"),
-        )
-    ]
-    body: list[Statement] = [
-        Copy("&products[0]", "&z[0]"),
-        *[For("i", count, forth, start=1)] * (count > 1),
-        Comment("the last becomes the inverse of each z that is not yet taken off"),
-        invoke("fe_inv", inverse, inverse),
-        *back,
-        invoke("point_scale", "&p[0]", inverse),
-    ]
+            invoke("point_scale", f"&p[{at}]", single),
+        ]
+    body.append(invoke("point_scale", "&p[0]", inverse))
     return Routine(
         "points_to_affine",
         f"makes p[i] affine for i below {count}: it is finite, and its z is z[i]",
         (layout.affine.output("p"), layout.names.input("z")),
         body,
         method="Montgomery's trick: one inversion serves them all.",
-        locals=(_elements(layout, "products", count),),
+        locals=(_elements(layout, "products", max(count - 1, 1)),),
     )

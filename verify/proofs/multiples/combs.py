@@ -12,6 +12,7 @@ from curvesmith.verify.proofs.multiples.logs import GENERATOR, Log
 from curvesmith.verify.proofs.multiples.path import Path
 from curvesmith.verify.proofs.multiples.selection import settled
 from curvesmith.verify.proofs.multiples.stuck import StuckError
+from curvesmith.verify.proofs.points import slope, y_plus_square
 from curvesmith.verify.reference import Group, Point, field_of
 from curvesmith.verify.symbolic import terms
 from curvesmith.verify.symbolic.memory import Address
@@ -78,8 +79,10 @@ class CombTable:
             return False
         point = _entry(curve, teeth, row)
         x, y = map(field.element, map(_group(curve).field.number, point or (0, 0)))
-        if point and self._pair.second is not self._engine.points.plain.second:
+        if point and self._pair.second is slope:
             y = field.add(x, field.mul(y, field.inv(x)))
+        elif self._pair.second is y_plus_square:
+            y = field.add(y, field.mul(x, x))
         return self._rows[row] == [x, y]
 
 

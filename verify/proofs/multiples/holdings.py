@@ -9,6 +9,7 @@ from curvesmith.verify.proofs.group import Coordinates
 from curvesmith.verify.proofs.multiples.facts import Facts
 from curvesmith.verify.proofs.multiples.logs import INFINITY, Log
 from curvesmith.verify.proofs.multiples.selection import Selector
+from curvesmith.verify.proofs.points import slope
 from curvesmith.verify.reference import AnyField, Field, OptimalField
 from curvesmith.verify.symbolic import terms
 from curvesmith.verify.symbolic.run import Run
@@ -125,7 +126,7 @@ class Holdings:
             return [x, terms.field_sub(self._field, terms.const(0, y.width), y), *rest]
         if shape.weights:
             return None
-        holds_slope = shape.second is not self.plain.second
+        holds_slope = shape.second is slope
         return [x, terms.xor(y, terms.const(1, y.width) if holds_slope else x)]
 
 

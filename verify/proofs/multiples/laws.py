@@ -8,6 +8,7 @@ from curvesmith.verify.proofs.multiples.engine import Engine
 from curvesmith.verify.proofs.multiples.holdings import Held, Part
 from curvesmith.verify.proofs.multiples.logs import trace_of_frobenius
 from curvesmith.verify.proofs.multiples.stuck import StuckError
+from curvesmith.verify.proofs.points import FROBENIUS_RUNS
 from curvesmith.verify.symbolic import terms
 from curvesmith.verify.symbolic.memory import Address
 from curvesmith.verify.symbolic.terms import Term
@@ -28,8 +29,17 @@ def _negate(engine: Engine, p: Held) -> list[Held]:
     return [Held(-p.log, p.is_finite)]
 
 
-def _frobenius(engine: Engine, p: Held) -> list[Held]:
-    return [Held(p.log.frobenius(trace_of_frobenius(engine.curve)), p.is_finite)]
+def _frobenius(engine: Engine, p: Held, power: int = 1) -> list[Held]:
+    log = p.log
+    for _ in range(power):
+        log = log.frobenius(trace_of_frobenius(engine.curve))
+    return [Held(log, p.is_finite)]
+
+
+def _conjugate(engine: Engine, p: Held) -> list[Held]:
+    """Its product with tau is 2, so it keeps a point of odd order finite."""
+    mu = trace_of_frobenius(engine.curve)
+    return [Held(p.log.times(mu) - p.log.frobenius(mu), p.is_finite)]
 
 
 def _add(engine: Engine, p: Held, q: Held) -> list[Held]:
@@ -51,6 +61,10 @@ _LAWS: Mapping[str, Callable[..., list[Held]]] = {
     "point_double_to_add": _double,
     "point_negate": _negate,
     "point_frobenius": _frobenius,
+    "affine_frobenius": _frobenius,
+    **{f"point_frobenius_{n}": partial(_frobenius, power=n) for n in FROBENIUS_RUNS},
+    "point_conjugate": _conjugate,
+    "point_sum_distinct": _add_distinct,
     "point_add": _add,
     "point_add_mixed": _add,
     "point_add_complete": _add,

@@ -30,12 +30,13 @@ def entries(program: Program, callees: Sequence[Family]) -> Iterator[Entry]:
     curve, choices = program.kernel.curve, program.kernel.choices
     if curve is None or not is_koblitz(curve):
         return
+    proofs = _Proofs(program, curve, callees)
+    if choices.coordinates and program.symbol("points_to_affine") in program.definitions():
+        yield Entry("points_to_affine", proofs.batch.signature, proofs.to_affine)
     if choices.timing == "variable" or choices.coordinates is None:
         yield from multiples.entries_with(program, callees)
         return
-    proofs = _Proofs(program, curve, callees)
     yield Entry("tau_recode", SIGNATURE, proofs.recoding)
-    yield Entry("points_to_affine", proofs.batch.signature, proofs.to_affine)
     yield from multiples.entries_with(program, callees, proofs.stand_ins)
 
 

@@ -15,6 +15,7 @@ from curvesmith.verify.proofs.multiples.forms import Form, Named
 from curvesmith.verify.proofs.multiples.holdings import Held
 from curvesmith.verify.proofs.multiples.logs import Log, eigenvalue
 from curvesmith.verify.proofs.multiples.wholes import expanded, identities
+from curvesmith.verify.proofs.points import adds_any_finite_points
 from curvesmith.verify.proofs.tau import lemmas
 from curvesmith.verify.proofs.tau.shape import Shape
 from curvesmith.verify.readers.c.machine import Summary
@@ -44,7 +45,14 @@ class Horner:
         digits = Parameter("digits", Kind.BYTES, 8 * self._shape.length, False, True)
         k = Parameter("k", Kind.BYTES, 8 * engine.curve.scalar_bytes)
         yield "tau_recode", engine.stand_in(Interface("tau_recode", (digits, k)), self._recode)
-        for name, law in ("point_add_distinct", self._distinct), ("point_add_complete", self._any):
+        laws = {
+            "point_sum_distinct": self._distinct,
+            "point_add_distinct": (
+                self._finite if adds_any_finite_points(engine.program) else self._distinct
+            ),
+            "point_add_complete": self._any,
+        }
+        for name, law in laws.items():
             formula = self._formulas[name]
             yield name, engine.stand_in(formula.interface, partial(self._add, formula, law))
 
@@ -79,11 +87,19 @@ class Horner:
         return named.form
 
     def _add(
-        self, formula: PointFormula, law: Callable[[Held, Held], Held], p: Address, q: Address
+        self, formula: PointFormula, law: Callable[[Held, Held], Held], *places: Address
     ) -> None:
-        engine = self._engine
+        """The operands are the last two, and the sum goes to the first."""
+        engine, (p, q), (shape,) = self._engine, places[-2:], formula.gives.values()
         total = law(engine.take(formula.takes["p"], p), engine.take(formula.takes["q"], q))
-        engine.give(formula.gives["p"], total, p)
+        engine.give(shape, total, places[0])
+
+    def _finite(self, p: Held, q: Held) -> Held:
+        """For a formula that is right for equal and opposite points too."""
+        turn = self._turn(p, q)
+        if turn and not self._is_short(turn) and p.is_finite and q.is_finite:
+            return self._any(p, q)
+        return self._distinct(p, q)
 
     def _distinct(self, p: Held, q: Held) -> Held:
         """The sum is a remainder, and the difference is that less twice its digit. Both are odd."""
