@@ -6,6 +6,7 @@ from itertools import groupby, product
 from curvesmith.generator import budget, pareto
 from curvesmith.generator.choices.arithmetic import Arithmetic
 from curvesmith.generator.space import Design, Plan, Space
+from curvesmith.model import Kernel
 
 # The multipliers of a later tier lose more than this, so it is built only if the budgets do too.
 _NEAR_THE_FASTEST = 1.1
@@ -25,18 +26,33 @@ def trade_offs(space: Space) -> list[Design]:
     return _trade_offs(space, [arithmetic for tier in space.tiers for arithmetic in tier])
 
 
+def with_sharing(space: Space, kernel: Kernel, design: Design) -> Design:
+    """Its products share work, in the first way that the kernel's budgets allow."""
+    return next((d for d in space.with_sharing(design) if budget.fits(kernel, d)), design)
+
+
 def _fastest_that_fit(space: Space, built: Sequence[Arithmetic]) -> list[Design]:
     """Ranks every design by the model, and links them in that order until one fits."""
-    speeds = {pair: space.speed(*pair) for pair in product(built, space.plans)}
-    slowest = min(speeds.values()).cycles * _NEAR_THE_FASTEST
+    kernel = space.kernel
+    speeds = {pair: space.best_speed(*pair) for pair in product(built, space.plans)}
+    # Halving sets no mark: its table often does not fit, and no other multiplier would mend that.
+    marks = [speed for (_, plan), speed in speeds.items() if not _halves(plan)]
+    slowest = min(marks or speeds.values()).cycles * _NEAR_THE_FASTEST
     near = sorted(
         (pair for pair in speeds if speeds[pair].cycles <= slowest), key=speeds.__getitem__
     )
-    for _, equals in groupby(near, speeds.__getitem__):
+    fitting: list[Design] = []
+    for best, equals in groupby(near, speeds.__getitem__):
+        # One that fits only without its shared products is slower than its rank.
+        if any(design.speed < best for design in fitting):
+            break
         designs = (space.design(*pair) for pair in equals)
-        if fitting := [design for design in designs if budget.fits(space.kernel, design)]:
-            return fitting
-    return []
+        fitting += (with_sharing(space, kernel, d) for d in designs if budget.fits(kernel, d))
+    return fitting
+
+
+def _halves(plan: Plan) -> bool:
+    return plan.method is not None and plan.method.scalar.name == "halving"
 
 
 def _trade_offs(space: Space, built: Sequence[Arithmetic]) -> list[Design]:

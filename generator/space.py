@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
-from curvesmith.generator import options, watchdog
-from curvesmith.generator.algorithms import api, multiples, rolled
+from curvesmith.generator import options, sharing, watchdog
+from curvesmith.generator.algorithms import api, halving, multiples, rolled
 from curvesmith.generator.algorithms.kernels import FieldKernels
 from curvesmith.generator.algorithms.oef.kernels import ExtensionKernels
 from curvesmith.generator.algorithms.protocols import library
@@ -26,7 +26,9 @@ from curvesmith.generator.costs.model import Prices, Work
 from curvesmith.generator.footprint import Footprint, Meter
 from curvesmith.generator.ir.routines import Names, Routine, Tally, tally
 from curvesmith.generator.ir.words import Function
+from curvesmith.generator.powers import Planner, Powers
 from curvesmith.generator.program import Program, link
+from curvesmith.generator.sharing import Sharer, Sharing
 from curvesmith.model import Algorithm, BinaryField, Choices, Kernel, binary
 from curvesmith.targets import is_mac2424
 
@@ -57,6 +59,7 @@ class Design:
     program: Program
     footprint: Footprint
     interval: watchdog.Interval | None  # if there is a hook
+    sharing: Sharing | None = None
 
 
 class Space:
@@ -81,14 +84,32 @@ class Space:
         self.point_mul = cache(self._tally_point_mul)
         self.prices = cache(self._prices)
         self.work = cache(self._work)
+        self._sharer = Sharer(names)
+        self._sharings = cache(self._list_sharings)
+        self._shared_point_mul = cache(self._tally_shared_point_mul)
         self.design = cache(self._design)
 
-    def speed(self, arithmetic: Arithmetic, plan: Plan) -> Speed:
+    def speed(self, arithmetic: Arithmetic, plan: Plan, shared: Sharing | None = None) -> Speed:
         """It takes counts and the cycles of the kernels, and links nothing."""
         prices = self.prices(arithmetic, plan.inv)
         if plan.method is None:
             return Speed(prices.mul + prices.sqr, prices.inv)
+        if shared:
+            work = self._price_list(arithmetic).work(self._shared_point_mul(plan.method, shared))
+            return Speed(work.cost(prices), prices.inv)
         return Speed(self.work(arithmetic, plan.method).cost(prices), prices.inv)
+
+    def best_speed(self, arithmetic: Arithmetic, plan: Plan) -> Speed:
+        """With products that share work. The later tiers are for budgets too tight for that."""
+        ways = self._sharings(arithmetic) if arithmetic in self.tiers[0] else []
+        return self.speed(arithmetic, plan, *ways[:1])
+
+    def with_sharing(self, design: Design) -> Iterator[Design]:
+        """The same design with products that share work, from the one that takes most memory."""
+        plain = self.speed(design.arithmetic, design.plan)
+        for shared in self._sharings(design.arithmetic):
+            if self.speed(design.arithmetic, design.plan, shared) < plain:
+                yield self.design(design.arithmetic, design.plan, design.option, shared)
 
     def footprint(self, arithmetic: Arithmetic) -> Footprint:
         """Of the multiplier and the squarer alone."""
@@ -98,16 +119,42 @@ class Space:
         """The same design with faster multiples of G, from the one that takes most memory."""
         if "base_multiply" in design.program.routines:
             for option in multiples.options(self._resolved(design.plan)):
-                yield self.design(design.arithmetic, design.plan, option)
+                yield self.design(design.arithmetic, design.plan, option, design.sharing)
+
+    def with_powers(self, design: Design, flash: float) -> Iterator[Design]:
+        """The same design with kernels for many squarings in so much flash, the fastest first."""
+        kernels, (_, sqr, reduce, _) = self._field_kernels, design.arithmetic
+        import os
+        if not os.environ.get("POW"):
+            return
+        if not isinstance(kernels, FieldKernels) or sqr is None:
+            return
+        ways = kernels.repeated_squares(sqr, reduce) + inversion.tables(self.kernel, kernels)
+        prices, cycles = self._price_list(design.arithmetic), design.speed
+        planner = Planner(design.program, design.plan.inv, kernels.field, self.backend, prices)
+        hot = cycles.cycles if design.plan.method else cycles.inversion
+        tables = sum(map(self.backend.table_size, design.program.tables()))
+        for powers in planner.plans(ways, hot, flash, inversion.table_room(self.kernel) - tables):
+            yield self.design(design.arithmetic, design.plan, design.option, design.sharing, powers)
 
     def _design(
-        self, arithmetic: Arithmetic, plan: Plan, option: multiples.Option = multiples.PLAIN
+        self,
+        arithmetic: Arithmetic,
+        plan: Plan,
+        option: multiples.Option = multiples.PLAIN,
+        shared: Sharing | None = None,
+        powers: Powers | None = None,
     ) -> Design:
         protocols, of_base = self._protocols, self._multiples(plan, option)
         # A ChainMap builds no kernel until it is asked for, and writes to none of its maps.
         maps: Any = self._kernels(arithmetic), protocols.kernels, of_base.kernels
         routines = self._routines(plan) | protocols.routines | of_base.routines
-        program = self._meter.with_wiping(link(self._exported, ChainMap(*maps), routines))
+        program = link(self._exported, ChainMap(*maps), routines)
+        if shared:
+            program = self._sharer.program(program, self._kernels(arithmetic), shared)
+        if powers:
+            program = powers.apply(program, self.names, binary(self.kernel.field))
+        program = self._meter.with_wiping(program)
         interval = None
         if self.kernel.choices.watchdog == "hook":
             element = self.backend.machine.element_bytes(self.kernel.field)
@@ -115,8 +162,23 @@ class Space:
             program, interval = watchdog.add_calls(self.kernel, program, prices, element)
         mul, sqr, reduce, _ = arithmetic
         choices = replace(self._choices(plan), mul=mul, sqr=sqr, reduce=reduce)
-        speed, size = self.speed(arithmetic, plan), self._meter.measure(program)
-        return Design(arithmetic, plan, option, choices, speed, program, size, interval)
+        speed, size = self.speed(arithmetic, plan, shared), self._meter.measure(program)
+        if powers:
+            cycles = speed.cycles - (powers.saved if plan.method else 0)
+            speed = Speed(cycles, speed.inversion - powers.saved_of_inversion)
+        return Design(arithmetic, plan, option, choices, speed, program, size, interval, shared)
+
+    def _list_sharings(self, arithmetic: Arithmetic) -> list[Sharing]:
+        if not self.methods:
+            return []
+        kernels, prices = self._kernels(arithmetic), self._price_list(arithmetic)
+        word, exports_mul = self.backend.machine.word, "fe_mul" in self._exported
+        return sharing.ways(kernels, prices, self.names, word, exports_mul)
+
+    def _tally_shared_point_mul(self, method: Method, shared: Sharing) -> Tally:
+        routines = self._routines(Plan(self.inverters[0], method))
+        routines = self._sharer.routines(["point_mul"], routines, shared)
+        return tally("point_mul", routines, ("fe_inv",))
 
     def _prices(self, arithmetic: Arithmetic, inv: Algorithm) -> Prices:
         return self._price_list(arithmetic).prices(self.inversion(inv))
@@ -146,8 +208,13 @@ class Space:
             return kernels.get(mul, reduce, loops)
         assert sqr is not None
         if rolled.has_loops(mul):
-            return self._rolled_kernels.get(mul, sqr, reduce)
-        return kernels.get(mul, sqr, reduce)
+            return self._rolled_kernels.get(mul, sqr, reduce) | self._halving_kernels
+        return kernels.get(mul, sqr, reduce) | self._halving_kernels
+
+    @cached_property
+    def _halving_kernels(self) -> dict[str, Function]:
+        scalars = (method.scalar for method in self.methods)
+        return halving.kernels(self.kernel, self.backend.machine, scalars)
 
     def _build_routines(self, plan: Plan) -> dict[str, Routine]:
         return api.build_routines(self._resolved(plan), self.names, self.backend.machine)

@@ -58,6 +58,8 @@ def add_calls(
     kernel: Kernel, program: Program, prices: PriceList, element_bytes: int
 ) -> tuple[Program, Interval]:
     cycles = {name: prices.longest(function) for name, function in program.functions.items()}
+    if "fe_mul" not in cycles:  # it is a routine then
+        cycles["fe_mul"] = cycles["fe_prepare"] + cycles["fe_mul_prepared"]
     placer = _Placer(cycles, element_bytes, 1 if kernel.target.isa == "avr" else 1 / 4)
     routines = {_HOOK.name: _HOOK}
     routines |= {name: placer.routine(routine) for name, routine in program.routines.items()}

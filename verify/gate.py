@@ -22,7 +22,7 @@ Progress = Callable[[list[str], int], None]
 Outcome = FunctionReport | ProofFailedError | ProofUnfinishedError
 Files = tuple[tuple[str, str], ...]
 
-_SLOWEST = ("fe_mul", "_multiply")
+_SLOWEST = ("fe_mul", "fe_mul_prepared", "fe_mul_add", "_multiply")
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from enum import Enum, auto
 from curvesmith.verify.reference import OptimalField
 
 RESULT = "the result"  # the name of a function's return value among its outputs
+PREPARE = "fe_prepare"
 
 
 class Kind(Enum):
@@ -14,6 +15,7 @@ class Kind(Enum):
     BYTES = auto()  # a pointer to a big-endian number
     POINT = auto()  # a pointer to a struct of field elements
     ROW = auto()  # a pointer to bare words
+    TABLE = auto()  # a pointer to what `fe_prepare` makes of an element, which is its value
     NUMBER = auto()  # a `uint8_t`
     WORD = auto()
     SIZE = auto()  # a `size_t`
@@ -59,3 +61,8 @@ class Interface:
     def allows_aliasing(self) -> bool:
         """An output that is not also read may be the same object as any input."""
         return not any(p.is_input for p in self.outputs)
+
+
+def prepare_interface(bits: int) -> Interface:
+    table = Parameter("t", Kind.TABLE, bits, is_input=False, is_output=True)
+    return Interface(PREPARE, (table, Parameter("b", Kind.ELEMENT, bits)))

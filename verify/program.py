@@ -10,7 +10,15 @@ from pycparser import c_ast
 from curvesmith.errors import Place
 from curvesmith.model import BinaryField, FiniteField, Kernel, Target
 from curvesmith.verify.hooks import callers_functions
-from curvesmith.verify.interface import RESULT, Interface, Kind, Parameter, Returns
+from curvesmith.verify.interface import (
+    PREPARE,
+    RESULT,
+    Interface,
+    Kind,
+    Parameter,
+    Returns,
+    prepare_interface,
+)
 from curvesmith.verify.readers.aarch64.machine import Aarch64Program
 from curvesmith.verify.readers.arm.machine import ArmProgram
 from curvesmith.verify.readers.assembly.program import AssemblyProgram
@@ -205,12 +213,15 @@ class Program:
         regions = self._regions(interface, aliased)
         run.step_limit = self._step_limit
         for parameter in interface.inputs:
-            if region := regions.get(parameter.name):
+            if parameter.kind is Kind.TABLE:
+                self._prepare(run, regions[parameter.name], inputs[parameter.name])
+            elif region := regions.get(parameter.name):
                 value = terms.resize(inputs[parameter.name], 8 * self.size(parameter))
                 region.store(0, in_memory_order(parameter, value))
                 region.writable = parameter.is_output or parameter.name in aliased
                 if not region.writable and interface.outputs and interface.allows_aliasing:
-                    region.rival = regions[interface.outputs[0].name]
+                    output = regions[interface.outputs[0].name]
+                    region.rival = None if output.kind is Kind.TABLE else output
         for region in regions.values():
             region.written.clear()
         arguments = [regions.get(p.name) or inputs[p.name] for p in interface.parameters]
@@ -219,6 +230,7 @@ class Program:
             outputs = {
                 p.name: in_memory_order(p, regions[p.name].load(0, self.size(p)))
                 for p in interface.outputs
+                if p.kind is not Kind.TABLE
             }
         except CodeError as error:
             error.place = error.place or self.definitions()[self.symbol(interface.name)][0]
@@ -231,6 +243,18 @@ class Program:
         return Outcome(
             dict(inputs), outputs, frozenset(n for n, r in regions.items() if r.read_late)
         )
+
+    def _prepare(self, run: Run, table: Region, factor: Term) -> None:
+        """Runs `fe_prepare` itself. Its operand is then gone, and its table must not change."""
+        if self.symbol(PREPARE) not in self.definitions():
+            raise UnreadableError(f"it takes a table, and there is no {self.symbol(PREPARE)}")
+        interface = prepare_interface(self.field.bits)
+        operand = self._regions(interface, ())["b"]
+        operand.store(0, terms.resize(factor, 8 * self.element.size))
+        operand.writable = False
+        with run.apart():
+            self._enter(run, interface, [table, operand], {})
+        operand.alive = table.writable = False
 
     def _require_code(self, run: Run, result: Term, error: str) -> None:
         macro = self.symbol(f"ERROR_{error}").upper()
@@ -303,6 +327,8 @@ class Program:
             if not isinstance(residue, StructType) or [*residue.members.values()] != [(0, words)]:
                 raise UnreadableError(f"{self.symbol('sc')} is not {words.length} words")
             return PointerType(residue)
+        if parameter.kind is Kind.TABLE:
+            return PointerType(self._table_type())
         if parameter.kind is Kind.SIZE:
             return self.unit.size_type
         plain = self.word if parameter.kind in (Kind.ROW, Kind.WORD) else BYTE
@@ -311,7 +337,15 @@ class Program:
         return PointerType(plain) if parameter.is_pointer else plain
 
     def size(self, parameter: Parameter) -> int:
+        if parameter.kind is Kind.TABLE:
+            return self._table_type().size
         return self.element.size if parameter.kind is Kind.ELEMENT else parameter.bits // 8
+
+    def _table_type(self) -> StructType:
+        table = self.unit.types.get(self.symbol("fe_prepared"))
+        if not isinstance(table, StructType) or {*integers_in(table)} != {self.word}:
+            raise UnreadableError(f"{self.symbol('fe_prepared')} is not a struct of words")
+        return table
 
     def _element_type(self) -> StructType:
         element = self.unit.types.get(self.symbol("fe"))

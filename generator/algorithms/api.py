@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from curvesmith.generator.algorithms import encoding, invert, ladder, scalars, validate
-from curvesmith.generator.algorithms.formulas import Coefficients, sqrt_b
+from curvesmith.generator.algorithms import encoding, halving, invert, ladder, scalars, validate
+from curvesmith.generator.algorithms.formulas import Coefficients, fourth_root_b, sqrt_b
 from curvesmith.generator.algorithms.oef import bailey_paar, lim_hwang, points
 from curvesmith.generator.algorithms.oef import encoding as oef_encoding
 from curvesmith.generator.algorithms.protocols import embedding, keys, wiping
@@ -51,6 +51,8 @@ def _binary_routines(kernel: Kernel, names: Names, machine: Machine) -> list[Rou
         coordinates = kernel.choices.coordinates or Algorithm("lopez_dahab")
         scalar = kernel.choices.scalar or Algorithm("ladder")
         routines += _curve_routines(kernel.curve, names, machine)
+        if scalar.name == "halving":
+            return routines + halving.routines(kernel, names, machine, scalar)
         size = machine.element_bytes(field)
         secrecy = Secrecy.of(kernel, machine)
         routines += scalars.routines(names, kernel.curve, coordinates.name, scalar, size, secrecy)
@@ -86,6 +88,7 @@ def _curve_routines(curve: Curve, names: Names, machine: Machine) -> list[Routin
         "a": ("the coefficient a", curve.a),
         "b": ("the coefficient b", curve.b),
         "sqrt_b": ("the square root of b", sqrt_b(curve)),
+        "fourth_root_b": ("the fourth root of b", fourth_root_b(curve)),
         "gx": ("the x of G", curve.gx),
         "gy": ("the y of G", curve.gy),
     }

@@ -28,6 +28,10 @@ class Coefficients:
     def sqrt_b(self) -> Element:
         return _constant(self.formula, "sqrt_b", sqrt_b(self.curve))
 
+    @cached_property
+    def fourth_root_b(self) -> Element:
+        return _constant(self.formula, "fourth_root_b", fourth_root_b(self.curve))
+
     @property
     def formula(self) -> Formula:
         return self.one.formula
@@ -51,17 +55,21 @@ def sqrt_b(curve: Curve) -> int:
     return gf2.square_root(curve.b, binary(curve.field).polynomial)
 
 
+@cache
+def fourth_root_b(curve: Curve) -> int:
+    return gf2.square_root(sqrt_b(curve), binary(curve.field).polynomial)
+
+
 def residual(x: Element, y: Element, curve: Coefficients) -> Element:
     """Zero exactly on the curve."""
     return (y + x) * y + (x + curve.a) * x**2 + curve.b
 
 
 def double(x: Element, z: Element, curve: Coefficients) -> tuple[Element, Element]:
-    """López-Dahab doubling: (X^4 + bZ^4 : X^2 Z^2)."""
-    xx, zz = x**2, z**2
-    scaled = curve.sqrt_b * zz
-    z_doubled = xx * zz
-    return (xx + scaled) ** 2, z_doubled
+    """López-Dahab doubling: (X^4 + bZ^4 : X^2 Z^2). Both products have the factor Z."""
+    scaled = curve.fourth_root_b * z
+    product = x * z
+    return ((x + scaled) ** 2) ** 2, product**2
 
 
 def differential_add(
@@ -74,19 +82,26 @@ def differential_add(
     return x * z3 + cross, z3
 
 
+def differential_add_on_one_factor(
+    x1: Element, z1: Element, x2: Element, z2: Element, x: Element
+) -> tuple[Element, Element]:
+    """The same for one more squaring, with a factor common to the last two products."""
+    left = x1 * z2
+    gap = left + x2 * z1
+    return (x * gap + left) * gap + left**2, gap**2
+
+
 def recover(
     x1: Element, z1: Element, x2: Element, z2: Element, x: Element, y: Element
 ) -> tuple[Element, Element]:
     """The affine kP, from kP = (x1 : z1), (k + 1)P = (x2 : z2) and P = (x, y)."""
-    xz2 = x * z2
-    second = x2 + xz2
-    zz = z1 * z2
-    first = x1 + x * z1
-    numerator = x1 * xz2
-    slope = first * second + (x**2 + y) * zz
+    # In this order it needs no temporary, where the stack is deepest.
+    first, second, zz = x1 * z2, x2 * z1, z1 * z2
     inverse = (x * zz) ** -1
-    x3 = numerator * inverse
-    return x3, slope * inverse * (x + x3) + y
+    x3 = first * inverse * x
+    ratio, slope = second * inverse, zz * inverse * y
+    gap = x + x3
+    return x3, (ratio * gap + slope + x3) * gap + y
 
 
 def double_affine(x: Element, curve: Coefficients) -> Element:

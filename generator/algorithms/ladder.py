@@ -28,7 +28,9 @@ def step(names: Names, curve: Coefficients) -> Routine:
     x1, z1, x2, z2, x = map(curve.formula.input, (*STATE, "x"))
     total = formulas.differential_add(x1, z1, x2, z2, x)
     doubled = formulas.double(x1, z1, curve)
-    lowered = lower_formula(dict(zip(STATE, (*doubled, *total), strict=True)))
+    other = formulas.differential_add_on_one_factor(x1, z1, x2, z2, x)
+    plain, variant = (dict(zip(STATE, (*doubled, *each), strict=True)) for each in (total, other))
+    lowered = lower_formula(plain, variants=[variant])
     return Routine(
         "ladder_step",
         "(x2 : z2) += (x1 : z1), and then (x1 : z1) is doubled",
@@ -37,7 +39,7 @@ def step(names: Names, curve: Coefficients) -> Routine:
         lowered.temporaries,
         method="x is the affine x of their difference. With u = x1 z2 and v = x2 z1:\n"
         "  sum    = (x (u + v)^2 + u v : (u + v)^2)\n"
-        "  double = ((x1^2 + sqrt(b) z1^2)^2 : x1^2 z1^2)",
+        "  double = ((x1 + b^(1/4) z1)^4 : (x1 z1)^2)",
     )
 
 
@@ -51,7 +53,7 @@ def recovery(names: Names) -> Routine:
         lowered.body,
         lowered.temporaries,
         method="  x3 = x1 / z1\n"
-        "  y3 = y + (x + x3) ((x1 + x z1)(x2 + x z2) + (x^2 + y) z1 z2) / (x z1 z2)\n"
+        "  y3 = y + (x + x3) (((x + x3) x2 / z2 + y) / x + x3)\n"
         "Needs z2 != 0. Clobbers x2 and z2.",
     )
 

@@ -65,6 +65,14 @@ class PriceList:
         counted_twice = _other_additions(tally) * self._call("fe_add")
         return Work(counts_of(tally), self._total(tally, others) - counted_twice)
 
+    def of_call(self, name: str) -> float:
+        """With its arguments."""
+        return self._overheads.arguments + self._call(name)
+
+    def of_kernel(self, function: Function) -> float:
+        """As `of_call`, for one that is not in the set."""
+        return self._overheads.arguments + self._overheads.call + self._cycles(function, 0)
+
     def longest(self, function: Function) -> float:
         """Its cycles with its callees, at the greatest count."""
         return self._cycles(function, _GREATEST_COUNT)

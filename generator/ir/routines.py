@@ -5,7 +5,7 @@ Integers here are counters, flags and bytes of encodings, and their expressions 
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 
@@ -66,6 +66,8 @@ class Invoke:
     arguments: tuple[str | int, ...]
     turns: float = 0.0  # the mean of a `count` that is known only at run time
     is_opaque: bool = False  # through a volatile pointer, so that the callee is never inlined
+    # On the first call of a formula: what it takes to lower that formula again.
+    origin: object = field(default=None, compare=False, repr=False)
 
 
 def invoke(callee: str, *arguments: str | int, turns: float = 0.0) -> Invoke:
@@ -172,6 +174,7 @@ class Data:
     summary: str
     items: tuple[int, ...]
     bits: int = 8  # of each item
+    is_element: bool = False  # if so, it has the type of one, and these are its words
 
     @property
     def size(self) -> int:
@@ -216,6 +219,8 @@ class Routine:
     types: tuple[Struct, ...] = ()  # those that it needs declared
     is_external: bool = False  # the header declares it, and the caller defines it
     is_thin: bool = False  # it keeps so few values that it saves next to no registers
+    constant: int | None = None  # the element that it loads, if that is all it does
+    unfused: Sequence[Statement] = ()  # the operations that one kernel does in its place
 
     def statements(self) -> Iterator[Statement]:
         return flatten(self.body)
@@ -301,11 +306,21 @@ _LETTERS = {"fe_inv": "I", "fe_mul": "M", "fe_sqr": "S", "fe_mul_a": "Ma", "fe_a
 # The other kernels that count as additions, and as how many.
 ADDITIONS = {"fe_add3": 2, "fe_sub": 1, "fe_neg": 1, "fe_times_2": 1, "fe_times_3": 2}
 
+# The kernels that stand for several operations, or for one in part.
+_PARTS = {"fe_mul_prepared": ("fe_mul",), "fe_mul_add": ("fe_mul", "fe_mul", "fe_add")}
+
 
 def operation_count(name: str, routines: Mapping[str, Routine]) -> str:
     """Such as `5M + 4S + 3A`; empty if the routine does no field arithmetic."""
+    routines = {n: replace(r, body=r.unfused) if r.unfused else r for n, r in routines.items()}
     counts = count_calls(name, routines, _LETTERS.keys() - {name})
     counts["fe_add"] += sum(worth * counts[op] for op, worth in ADDITIONS.items())
+    for kernel, parts in _PARTS.items():
+        for part in parts:
+            counts[part] += counts[kernel]
+    for kernel, times in list(counts.items()):
+        if (squarings := kernel.removeprefix("fe_sqr_")).isdigit():
+            counts["fe_sqr"] += times * int(squarings)
     terms = [f"{n}{letter}" for op, letter in _LETTERS.items() if (n := round(counts[op]))]
     is_mean = any(counts[op] % 1 for op in _LETTERS)
     return "about " * (is_mean and bool(terms)) + " + ".join(terms)

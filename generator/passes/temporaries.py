@@ -4,12 +4,15 @@ A kernel's result may overwrite its operands, so two values can share a place wh
 by the step that makes the other. Parameters serve as temporaries while they hold nothing of use.
 """
 
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from curvesmith.generator.ir.formula import Element, Step
-from curvesmith.generator.ir.routines import Copy, Statement, invoke
+from curvesmith.generator.ir.routines import Copy, Invoke, Statement, invoke
 from curvesmith.generator.passes.sums import fuse_sums
+
+TABLE = "prepared"  # the variable that `fe_prepare` fills
 
 _Span = tuple[int, int]
 # For some values, the statement that examines them, given their places.
@@ -28,21 +31,54 @@ def lower_formula(
     may_alias: Mapping[str, Element] | None = None,
     guards: Guards | None = None,
     fuse: bool = False,
+    variants: Iterable[Mapping[str, Element]] = (),
 ) -> Lowered:
     """Leaves each output in the parameter of its name, and may clobber those in `scratch`.
 
     `may_alias` names, for an output, an input that can be the same object. A guard runs as soon as
     its values are known, when outputs may already be clobbered. `fuse` allows `fe_add3`, which is
-    worth its code only in a formula that runs often. Only binary fields have it.
+    worth its code only in a formula that runs often. Only binary fields have it. `variants` are
+    the same outputs by other steps, which may be faster where products share their tables.
     """
+    recipe = Recipe(outputs, scratch, may_alias or {}, guards or {}, fuse)
+    recipe = replace(recipe, variants=tuple(replace(recipe, outputs=other) for other in variants))
+    body = list(recipe.plain.body)
+    if body and isinstance(body[0], Invoke):
+        body[0] = replace(body[0], origin=recipe)
+    return replace(recipe.plain, body=body)
 
-    def lower(steps: list[Step]) -> Lowered:
-        return _lower(steps, outputs, scratch, may_alias or {}, guards or {})
 
-    steps = _steps(outputs.values(), guards or {})
-    if fuse and next(iter(outputs.values())).formula.is_binary:
-        steps = fuse_sums(steps, outputs.values(), lambda fused: len(lower(fused).temporaries))
-    return lower(steps)
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """The arguments of `lower_formula`, with which a later pass can lower other steps."""
+
+    outputs: Mapping[str, Element]
+    scratch: Collection[str]
+    may_alias: Mapping[str, Element]
+    guards: Guards
+    fuse: bool
+    variants: tuple["Recipe", ...] = ()
+
+    @property
+    def is_binary(self) -> bool:
+        return next(iter(self.outputs.values())).formula.is_binary
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        return _steps(self.outputs.values(), self.guards)
+
+    @cached_property
+    def plain(self) -> Lowered:
+        return self.lower(self.steps)
+
+    def lower(self, steps: list[Step]) -> Lowered:
+        if self.fuse and self.is_binary:
+            kept = self.outputs.values()
+            steps = fuse_sums(steps, kept, lambda fused: len(self.place(fused).temporaries))
+        return self.place(steps)
+
+    def place(self, steps: list[Step]) -> Lowered:
+        return _lower(steps, self.outputs, self.scratch, self.may_alias, self.guards)
 
 
 def _steps(outputs: Collection[Element], guards: Guards) -> list[Step]:
@@ -83,6 +119,9 @@ def _lower(
     body: list[Statement] = []
     for step in steps:
         operands, result = [place[operand] for operand in step.operands], step.result
+        if step.operation == "prepare":
+            body.append(invoke("fe_prepare", f"&{TABLE}", *operands))
+            continue
         if result is None:
             body.append(guards[step.operands](*operands))
             continue
@@ -104,9 +143,11 @@ def _spans(steps: list[Step], outputs: Mapping[str, Element]) -> dict[Element, _
     return {value: (born.get(value, -1), end) for value, end in last.items()}
 
 
-def _statement(operation: str, result: Element, places: list[str]) -> Statement:
+def _statement(operation: str, result: Element, places: list[str]) -> Invoke:
     if operation == "constant":
         return invoke(f"load_{result.name}", *places)
+    if operation == "mul_prepared":
+        return invoke("fe_mul_prepared", *places, f"&{TABLE}")
     if result.times > 1:
         return invoke("fe_sqr_times", *places, result.times)
     return invoke(f"fe_{operation}", *places)

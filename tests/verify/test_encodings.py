@@ -113,7 +113,7 @@ def test_z3_alone_refuses_a_wrong_product(fault):
     (bits,) = Blaster(circuit).blast([t.field_mul(field, a, b)])
     extra = {"product": circuit.and_(circuit.variables["a"][3], circuit.variables["b"][9])}
     bits[5] = circuit.xor(bits[5], {**extra, "constant": 1}.get(fault, 0))
-    obligations = product_obligations(circuit, FIELD, "a", "b", bits)
+    obligations = product_obligations(circuit, FIELD, [("a", "b")], bits)
     assert all(ask(obligation).holds for obligation in obligations) == (fault is None)
 
 

@@ -2,7 +2,14 @@
 
 from functools import reduce
 
-from curvesmith.verify.interface import RESULT, Interface, Kind, Parameter, Returns
+from curvesmith.verify.interface import (
+    RESULT,
+    Interface,
+    Kind,
+    Parameter,
+    Returns,
+    prepare_interface,
+)
 from curvesmith.verify.proofs.contracts import Contract, Method, element, selection_contracts
 from curvesmith.verify.reference import Field
 from curvesmith.verify.symbolic import terms
@@ -48,9 +55,29 @@ def field_contracts(field: Field) -> list[Contract]:
             Method.BITS,
         ),
         Contract(
+            prepare_interface(m),
+            "t stands for b in fe_mul_prepared",
+            lambda b: {"t": b},
+            Method.TABLE,
+        ),
+        Contract(
+            Interface("fe_mul_prepared", (r, a, Parameter("b", Kind.TABLE, m))),
+            "r = a * b, from the table that fe_prepare made of b, which stays as it is",
+            lambda a, b: {"r": terms.field_mul(field, a, b)},
+            Method.PRODUCT,
+        ),
+        Contract(
             Interface("fe_mul", (r, a, b)),
             "r = a * b",
             lambda a, b: {"r": terms.field_mul(field, a, b)},
+            Method.PRODUCT,
+        ),
+        Contract(
+            Interface("fe_mul_add", (r, a, b, element(field, "c"), element(field, "d"))),
+            "r = a * b + c * d",
+            lambda a, b, c, d: {
+                "r": terms.xor(terms.field_mul(field, a, b), terms.field_mul(field, c, d))
+            },
             Method.PRODUCT,
         ),
         Contract(

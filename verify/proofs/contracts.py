@@ -24,7 +24,9 @@ class Method(Enum):
     WORDS = auto()  # as bit-vectors
     BITS = auto()  # as polynomials in the bits of the inputs
     LINEAR = auto()  # likewise, with the meaning first multiplied out into its matrix
-    PRODUCT = auto()  # likewise, cut before the reduction; it sums the products of its inputs, in twos
+    PRODUCT = (
+        auto()
+    )  # likewise, cut before the reduction; it sums the products of its inputs, in twos
     INTEGERS = auto()  # as congruences and bounds
     CONGRUENCE = auto()  # likewise for one number, over the contracts of its callees
     EXPONENT = auto()  # as a power of the input

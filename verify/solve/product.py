@@ -6,6 +6,7 @@ Simulation only says where to cut. Z3 proves both halves, so a bad guess fails, 
 """
 
 import random
+from collections.abc import Sequence
 
 from curvesmith.verify.reference import Field
 from curvesmith.verify.solve.blast import Bits, polynomial_product, reduce
@@ -18,16 +19,18 @@ _PAIRS = 128
 
 
 def product_obligations(
-    circuit: Circuit, field: Field, a: str, b: str, result: Bits
+    circuit: Circuit, field: Field, pairs: Sequence[tuple[str, str]], result: Bits
 ) -> list[Obligation]:
-    """That `result` is the product of the variables a and b."""
+    """That `result` is the sum of the products of these pairs of variables."""
     size = field.degree
-    operands = [circuit.variable(name, size) for name in (a, b)]
-    probes = _probes(size)
-    behaviour = circuit.simulate(
-        {a: [p[0] for p in probes], b: [p[1] for p in probes]}, len(probes)
-    )
-    defined = polynomial_product(circuit, *operands)
+    operands = [[circuit.variable(name, size) for name in pair] for pair in pairs]
+    patterns: dict[str, list[int]] = {}
+    for index, (a, b) in enumerate(pairs):
+        probes = _probes(size, index, len(pairs))
+        patterns |= {a: [p[0] for p in probes], b: [p[1] for p in probes]}
+    behaviour = circuit.simulate(patterns, len(probes))
+    products = [polynomial_product(circuit, *pair) for pair in operands]
+    defined = [coefficient for product in products for coefficient in product]
     abstract = circuit.variable("coefficients of the product", len(defined))
 
     # Each node equals `rest + folded`, once `abstract` is read as `defined` and `cuts` are zero.
@@ -52,7 +55,8 @@ def product_obligations(
             rest[node], chosen = ZERO, 0
         coefficients_of_rest[node] = chosen
 
-    wanted = reduce(circuit, field, abstract)
+    length = len(products[0])
+    wanted = reduce(circuit, field, [circuit.total(abstract[k::length]) for k in range(length)])
     cuts += [rest[node] for node in result if rest[node] != ZERO]
     errors = [circuit.xor(folded[node], w) for node, w in zip(result, wanted, strict=True)]
     return [
@@ -61,14 +65,18 @@ def product_obligations(
     ]
 
 
-def _probes(size: int) -> list[tuple[int, int]]:
-    """(xu, v) and (u, xv), which share a product; then factors of 0, and of each power of x."""
-    generator = random.Random(0)
+def _probes(size: int, index: int, count: int) -> list[tuple[int, int]]:
+    """(xu, v) and (u, xv), which share a product; then factors of 0, and of each power of x.
+
+    They are for one of `count` products, which take turns at the powers.
+    """
+    generator = random.Random(index)
+    powers = [(1 << k // 2, 1 << k - k // 2) for k in range(2 * size - 1)]
     pairs = [[generator.getrandbits(size - 1) for _ in range(2)] for _ in range(_PAIRS)]
     others = [generator.getrandbits(size) for _ in range(_PAIRS)]
     return [
         *((u << 1, v) for u, v in pairs),
         *((u, v << 1) for u, v in pairs),
         *((u, 0) if i % 2 else (0, u) for i, u in enumerate(others)),
-        *((1 << k // 2, 1 << k - k // 2) for k in range(2 * size - 1)),
+        *(power if turn == index else (0, 0) for turn in range(count) for power in powers),
     ]

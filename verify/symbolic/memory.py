@@ -12,6 +12,12 @@ from curvesmith.verify.trouble import FaultError, UnreadableError
 Cell = int | tuple[Term, int] | None
 
 
+class Sealed(Term):
+    """Bytes of which nothing is known, not even that they were written. No code may use them."""
+
+    __slots__ = ()
+
+
 class Region:
     """One object. Wider values lie in it least significant byte first."""
 
@@ -30,7 +36,7 @@ class Region:
     def load(self, offset: int, size: int) -> Term:
         cells = self.read(offset, size)
         first = cells[0]
-        if isinstance(first, tuple):
+        if isinstance(first, tuple) and type(first[0]) is not Sealed:
             term, start = first
             if size == 1 or cells == [(term, start + i) for i in range(size)]:
                 return terms.extract(term, 8 * start, 8 * size)
@@ -75,6 +81,8 @@ class Region:
             raise FaultError(f"{self.describe(offset)} is used, but was never written")
         if isinstance(cell, int):
             return terms.const(cell, 8)
+        if type(cell[0]) is Sealed:
+            raise UnreadableError(f"{self.describe(offset)} is used, which is for fe_mul_prepared")
         return terms.extract(cell[0], 8 * cell[1], 8)
 
 
