@@ -24,6 +24,7 @@ class Outcome:
     stack: int  # with the return address, where a call pushes one
     own_stack: int  # below the stack pointer on entry
     kept: frozenset[int]  # the registers that it left as they were
+    scratch: bytes  # what it left in the trial's
 
 
 def call(engine: Engine, address: int, trial: Trial) -> Outcome:
@@ -44,6 +45,7 @@ def call(engine: Engine, address: int, trial: Trial) -> Outcome:
         arguments += [len(data)] * (name == trial.with_length)
         if name in trial.inputs and data:
             machine.put(places[name], data, name in trial.secrets)
+    arguments = [places[name] - cpu.image.data_start for name in trial.passed] or arguments
     stack_top = top - 2 * _ALIGNMENT  # room for arguments
     cpu.call(machine, address, stack_top, arguments)
     entry = machine.copy()
@@ -58,6 +60,10 @@ def call(engine: Engine, address: int, trial: Trial) -> Outcome:
             notes = f"expected {name} = {data.hex(' ')}", f"actual   {name} = {actual.hex(' ')}"
             raise WrongResultError(f"`{name}` is not what the reference computes", *notes)
         entry.put(places[name], data, False)
+    scratch = b""
+    if trial.scratch:
+        scratch = machine.get(places[trial.scratch], len(buffers[trial.scratch]))
+        entry.put(places[trial.scratch], scratch, False)
     above = top - _ALIGNMENT - machine.start
     if machine.arena[above:] != entry.arena[above:]:
         raise WrongResultError("it changes memory outside its outputs")
@@ -69,7 +75,7 @@ def call(engine: Engine, address: int, trial: Trial) -> Outcome:
     saved = {at for _, at, size in cpu.arbitrary if size <= cpu.image.pointer_bytes}
     if cpu.top(machine) != stack_top or not saved <= kept | set(cpu.scratch):
         raise WrongResultError("it does not restore the stack pointer, or a register that it must")
-    return Outcome(stack_top - lowest, cpu.top(entry) - lowest, kept)
+    return Outcome(stack_top - lowest, cpu.top(entry) - lowest, kept, scratch)
 
 
 def _outputs(trial: Trial, size_bytes: int) -> Iterator[tuple[str, bytes]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from curvesmith.errors import Diagnostic, ProofError, ProofFailedError, ProofUnfinishedError
 from curvesmith.model import Kernel
-from curvesmith.verify.images import stand_ins
+from curvesmith.verify.images import internals, stand_ins
 from curvesmith.verify.images.calls import Outcome, WrongResultError, call
 from curvesmith.verify.images.cpus import cpu_of
 from curvesmith.verify.images.engine import Engine
@@ -52,8 +52,9 @@ class _Checker:
         self._engine = Engine(cpu_of(image, kernel.target))
         self._elements = stand_ins.Elements(kernel)
         self.trials = Trials(kernel, self._elements)
-        self._summarised: dict[int, str] = {}
         stand_ins.install(self._engine, kernel, prefix)
+        found = internals.summarise(self._engine, prefix, self._elements, self.trials)
+        self._summarised = dict(found)
 
     def function(self, name: str) -> Iterator[Checked]:
         symbol, engine, start = f"{self._prefix}_{name}", self._engine, time.monotonic()
@@ -86,13 +87,10 @@ class _Checker:
         yield Checked(symbol, Property.ABI, Status.TESTED, stack, 0.0)
 
     def _summarise(self, name: str, address: int, outcomes: Sequence[Outcome]) -> None:
-        engine = self._engine
-        kept = frozenset.intersection(*(outcome.kept for outcome in outcomes))
-        changes = {register.offset for register in engine.cpu.arbitrary} - kept
-        trace = stand_ins.Trace(max(outcome.own_stack for outcome in outcomes), changes)
-        operation, operands = name.removeprefix("fe_"), FIELD_OPERATIONS[name]
+        elements, pointers = self._elements, 1 + FIELD_OPERATIONS[name]
+        work = stand_ins.computing(elements, getattr(elements.field, name.removeprefix("fe_")))
         if address not in self._summarised:  # a linker may fold `fe_sub` into `fe_add`
-            stand_ins.summarise(engine, address, self._elements, operation, operands, trace)
+            stand_ins.summarise(self._engine, address, pointers, work, outcomes)
             self._summarised[address] = name
 
     def _stack(self, symbol: str, stack: int) -> str:

@@ -1,8 +1,8 @@
 """What runs in place of the user's hooks, a shared libc, and field operations already traced."""
 
 import hashlib
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Sequence
+from typing import Protocol
 
 from curvesmith.model import BinaryField, Kernel
 from curvesmith.verify.images.cpu import Cpu
@@ -29,12 +29,18 @@ class Elements:
         )
 
 
-@dataclass(frozen=True)
-class Trace:
-    """What the runs of a field operation showed of it, whatever its operands."""
+# Given a machine and a kernel's pointers, it does the kernel's work. False if it will not.
+Work = Callable[..., bool]
 
-    stack: int  # below the stack pointer on entry
-    changes: Collection[int]  # registers
+
+class Trace(Protocol):
+    """What one run of a field operation showed of it."""
+
+    @property
+    def own_stack(self) -> int: ...
+
+    @property
+    def kept(self) -> frozenset[int]: ...
 
 
 def install(engine: Engine, kernel: Kernel, prefix: str) -> None:
@@ -52,27 +58,37 @@ def install(engine: Engine, kernel: Kernel, prefix: str) -> None:
     engine.draws_nonce = {*map(location, cpu.image.copies(f"{prefix}_nonces_next"))}
 
 
+def computing(elements: Elements, compute: Callable[..., int]) -> Work:
+    """The reference computes the result, if the operands are field elements."""
+    size = elements.size
+
+    def work(machine: Machine, out: int, *inputs: int) -> bool:
+        loaded = [machine.load(at, 0, size) for at in inputs]
+        if not all(elements.is_element(value) for value, _ in loaded):
+            return False
+        mask = ((1 << 8 * size) - 1) * any(mask for _, mask in loaded)
+        machine.store(out, 0, size, compute(*(value for value, _ in loaded)), mask)
+        return True
+
+    return work
+
+
 def summarise(
-    engine: Engine, address: int, elements: Elements, operation: str, operands: int, trace: Trace
+    engine: Engine, address: int, pointers: int, work: Work, traces: Sequence[Trace]
 ) -> None:
-    """From now on the reference computes this operation, on operands that are field elements."""
-    cpu, size, compute = engine.cpu, elements.size, getattr(elements.field, operation)
+    """From now on `work` stands in. It spoils the stack and the registers that the runs did."""
+    cpu = engine.cpu
     start, real = cpu.image.data_start, engine.block(location(address))
-    spoiled = _spoiled(cpu, trace.changes)
-    ones, dead = (1 << 8 * size) - 1, b"\xff" * trace.stack
+    kept = frozenset.intersection(*(trace.kept for trace in traces))
+    spoiled = _spoiled(cpu, {register.offset for register in cpu.arbitrary} - kept)
+    dead = b"\xff" * max(trace.own_stack for trace in traces)
 
     def step(registers: dict[int, int], masks: dict[int, int], machine: Machine) -> int:
-        out, *inputs = pointers = [cpu.argument(machine, i) for i in range(1 + operands)]
-        if any(doubt for _, doubt in pointers):
+        given = [cpu.argument(machine, i) for i in range(pointers)]
+        if any(doubt for _, doubt in given) or not work(machine, *(start + at for at, _ in given)):
             return real(registers, masks, machine)
-        loaded = [machine.load(start + at, 0, size) for at, _ in inputs]
-        if not all(elements.is_element(value) for value, _ in loaded):
-            return real(registers, masks, machine)
-        is_secret = any(mask for _, mask in loaded)
-        machine.store(start + out[0], 0, size, compute(*(v for v, _ in loaded)), ones * is_secret)
-        bottom = cpu.top(machine) - trace.stack
         if dead:
-            machine.put(bottom, dead, machine.has_secrets)
+            machine.put(cpu.top(machine) - len(dead), dead, machine.has_secrets)
         following = cpu.leave(machine)
         if machine.has_secrets:
             masks.update(spoiled)

@@ -37,6 +37,8 @@ class Trial:
     same_as: Mapping[str, str] = field(default_factory=dict)  # inputs that share another's buffer
     with_length: str | None = None  # the input that its length follows
     written: tuple[str, int] | None = None  # the output that a `size_t *` follows, and its value
+    passed: tuple[str, ...] = ()  # the buffers that are its arguments, if not all of them in turn
+    scratch: str | None = None  # an input in which it may leave anything
 
 
 class Trials:
@@ -53,6 +55,16 @@ class Trials:
             return self._conversions(name)
         export = self._exports[name]
         return self._protocol(export) if export.inputs else iter([Trial({}, {})])
+
+    def sums(self) -> Iterator[Trial]:
+        """For `fe_mul_add`. The result is each operand in turn, and then none."""
+        field, values = self._elements.field, self._operands()
+        for i in range(len(values)):
+            a, b, c, d = operands = [values[i - back] for back in range(4)]
+            result = {"r": self._stored(field.add(field.mul(a, b), field.mul(c, d)))}
+            inputs = dict(zip("abcd", map(self._stored, operands), strict=True))
+            same = dict.fromkeys("abcd"[i : i + 1], "r")
+            yield Trial(inputs, result, None, self._secret(*inputs), same)
 
     def _secret(self, *names: str) -> frozenset[str]:
         return frozenset(names if is_claimed(self._kernel) else ())
