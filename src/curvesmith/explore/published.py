@@ -20,7 +20,7 @@ _POINTS = {**_BP, "scalar": "signed_window(window = 4)", "timing": "variable"}
 _ESTIMATE = "section 3.3, an estimate without the inverse modulo p"
 
 # What each is of, the choices that it was taken with, its cycles, and where the paper has it.
-_FIGURES = (
+FIGURES = (
     (REDUCTION, {"reduce": "divide"}, 39, "section 3.1"),
     (REDUCTION, {"reduce": "fold"}, 90, "section 3.1, by shifts and additions"),
     ("fe_mul", _COLUMN, 723, "table 3"),
@@ -53,6 +53,6 @@ def compare(kernel: Kernel, cycles: Mapping[str, int]) -> tuple[Comparison, ...]
     ours = {**cycles, REDUCTION: reduction_cycles(kernel)}
     return tuple(
         Comparison(figure, choices, ours[figure], paper, source)
-        for figure, choices, paper, source in _FIGURES
+        for figure, choices, paper, source in FIGURES
         if figure in ours and choices.items() <= chosen.items()
     )
