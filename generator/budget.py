@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from math import inf
 
 from curvesmith.errors import Diagnostic, InputError
 from curvesmith.generator.options import place_of
@@ -36,6 +37,11 @@ def fits(kernel: Kernel, design: Design) -> bool:
         (budget, budget.asked or budget.default or budget.capacity) for budget in _budgets(kernel)
     )
     return all(limit is None or budget.need(design) <= limit for budget, limit in limits)
+
+
+def spare_flash(kernel: Kernel, design: Design) -> float:
+    _, flash = _budgets(kernel)
+    return (flash.asked or flash.default or flash.capacity or inf) - flash.need(design)
 
 
 def choose(kernel: Kernel, designs: Sequence[Design]) -> tuple[Kernel, Design]:

@@ -11,6 +11,7 @@ from curvesmith.generator.algorithms import api, halving, multiples, rolled
 from curvesmith.generator.algorithms.kernels import FieldKernels
 from curvesmith.generator.algorithms.oef.kernels import ExtensionKernels
 from curvesmith.generator.algorithms.protocols import library
+from curvesmith.generator.algorithms.vector import fused
 from curvesmith.generator.backends import aarch64, mac2424, x86_64
 from curvesmith.generator.backends.arm import ArmBackend
 from curvesmith.generator.backends.avr import AvrBackend
@@ -87,6 +88,7 @@ class Space:
         self._sharer = Sharer(names)
         self._sharings = cache(self._list_sharings)
         self._shared_point_mul = cache(self._tally_shared_point_mul)
+        self._fused_point_mul = cache(self._tally_fused_point_mul)
         self.design = cache(self._design)
 
     def speed(self, arithmetic: Arithmetic, plan: Plan, shared: Sharing | None = None) -> Speed:
@@ -94,6 +96,9 @@ class Space:
         prices = self.prices(arithmetic, plan.inv)
         if plan.method is None:
             return Speed(prices.mul + prices.sqr, prices.inv)
+        if fused.is_asked(arithmetic.reduce):
+            work = self._price_list(arithmetic).work(self._fused_point_mul(plan.method))
+            return Speed(work.cost(prices), prices.inv)
         if shared:
             work = self._price_list(arithmetic).work(self._shared_point_mul(plan.method, shared))
             return Speed(work.cost(prices), prices.inv)
@@ -124,9 +129,6 @@ class Space:
     def with_powers(self, design: Design, flash: float) -> Iterator[Design]:
         """The same design with kernels for many squarings in so much flash, the fastest first."""
         kernels, (_, sqr, reduce, _) = self._field_kernels, design.arithmetic
-        import os
-        if not os.environ.get("POW"):
-            return
         if not isinstance(kernels, FieldKernels) or sqr is None:
             return
         ways = kernels.repeated_squares(sqr, reduce) + inversion.tables(self.kernel, kernels)
@@ -154,6 +156,8 @@ class Space:
             program = self._sharer.program(program, self._kernels(arithmetic), shared)
         if powers:
             program = powers.apply(program, self.names, binary(self.kernel.field))
+        if fused.is_asked(arithmetic.reduce):
+            program = self._fuser.program(program, arithmetic.mul)
         program = self._meter.with_wiping(program)
         interval = None
         if self.kernel.choices.watchdog == "hook":
@@ -180,6 +184,14 @@ class Space:
         routines = self._sharer.routines(["point_mul"], routines, shared)
         return tally("point_mul", routines, ("fe_inv",))
 
+    def _tally_fused_point_mul(self, method: Method) -> Tally:
+        routines = self._fuser.outline(self._routines(Plan(self.inverters[0], method)))
+        return tally("point_mul", routines, ("fe_inv",))
+
+    @cached_property
+    def _fuser(self) -> fused.Fuser:
+        return fused.Fuser(binary(self.kernel.field), self.backend.machine, self.names)
+
     def _prices(self, arithmetic: Arithmetic, inv: Algorithm) -> Prices:
         return self._price_list(arithmetic).prices(self.inversion(inv))
 
@@ -204,6 +216,8 @@ class Space:
 
     def _build_kernels(self, arithmetic: Arithmetic) -> Mapping[str, Function]:
         mul, sqr, reduce, loops = arithmetic
+        if fused.is_asked(reduce):
+            return self._kernels(arithmetic._replace(reduce=Algorithm(reduce.name)))
         if isinstance(kernels := self._field_kernels, ExtensionKernels):
             return kernels.get(mul, reduce, loops)
         assert sqr is not None
@@ -242,6 +256,8 @@ def _backend_for(kernel: Kernel, names: Names) -> Backend:
         return mac2424.Mac2424Backend(kernel.target)
     choices, may_multiply = kernel.choices, options.may_multiply(kernel)
     if choices.language == "asm" and (core := _VECTOR_CORES.get(kernel.target.isa or "")):
+        if x86_64.EXTENSION in kernel.target.extensions and core is x86_64.CORE:
+            core = x86_64.WIDE_CORE
         return VectorBackend(core, kernel.target, names, may_multiply)
     if choices.language == "asm" and kernel.target.isa == "riscv":
         return RiscvBackend(kernel.target, names, may_multiply)

@@ -30,6 +30,17 @@ def _factor_chain(n: int) -> Chain:
     return min(chains, key=len)
 
 
+@cache
+def factor_chains(n: int, most: int) -> list[Chain]:
+    """All with up to so many values that go from factor to factor of n, each by its bits."""
+    chains = [_binary_chain(n)]
+    for factor in range(2, n):
+        if n % factor == 0:
+            rest = tuple(factor * k for k in _binary_chain(n // factor)[1:])
+            chains += [start + rest for start in factor_chains(factor, most - len(rest))]
+    return [chain for chain in dict.fromkeys(chains) if len(chain) <= most]
+
+
 def _binary_chain(n: int) -> Chain:
     return (*_binary_chain(n - 1 if n % 2 else n // 2), n) if n > 1 else (1,)
 

@@ -6,7 +6,7 @@ of an addition chain for m - 1 is one multiplication.
 
 from itertools import pairwise
 
-from curvesmith.generator.algorithms.chains import addition_chain
+from curvesmith.generator.algorithms.chains import Chain, addition_chain
 from curvesmith.generator.algorithms.euclid import Euclid
 from curvesmith.generator.ir.formula import Formula
 from curvesmith.generator.ir.routines import For, Names, Parameter, Routine, Statement, invoke
@@ -23,8 +23,8 @@ def routines(kernel: Kernel, names: Names, machine: Machine) -> list[Routine]:
     return [repeated_square(names), *Euclid(names, field, machine).routines(chosen.name)]
 
 
-def itoh_tsujii(names: Names, field: BinaryField) -> Routine:
-    chain = addition_chain(field.degree - 1)
+def itoh_tsujii(names: Names, field: BinaryField, chain: Chain | None = None) -> Routine:
+    chain = chain or addition_chain(field.degree - 1)
     a = Formula().input("a")
     power = {1: a}
     for last, k in pairwise(chain):

@@ -9,6 +9,7 @@ from curvesmith.generator.algorithms import (
     linear,
     long_division,
     multiply,
+    powers,
     prepared,
     reduce,
     shift_add,
@@ -45,6 +46,7 @@ class FieldKernels:
         self._mul = cache(self._build_mul)
         self._sqr = cache(self._build_sqr)
         self._prepared = cache(self._build_prepared)
+        self._mul_add = cache(self._build_mul_add)
         self._reduce = cache(self._build_reduce)
         self._linear = linear.kernels(machine, field)
         if machine.vector_product:
@@ -54,8 +56,21 @@ class FieldKernels:
         """Of two kernels with one name, the later counts."""
         reducer = None if self._is_on_vectors(sqr) else self._reducer(mul, reduction)
         kernels = [*self._linear, self._mul(mul, reduction), self._sqr(sqr, reduction, reducer)]
-        kernels += self._prepared(mul, reduction)
+        kernels += self._prepared(mul, reduction) + self._mul_add(mul, reduction)
         return {kernel.name: kernel for kernel in kernels}
+
+    def repeated_squares(self, sqr: Algorithm, reduction: Algorithm) -> list[powers.Way]:
+        """The ways to `fe_sqr_N` that need no table."""
+        machine = self.machine
+        is_held = self._folds_values(reduction) and self._words <= machine.held_words
+        if self._is_on_vectors(sqr) or machine.is_cramped or machine.carry_chain or not is_held:
+            return []
+
+        def squared(code: Builder, words: list[Operand]) -> list[Operand]:
+            c = [half for word in words for half in square.square_word(code, word, sqr)]
+            return self._fold(code, c, self.field)
+
+        return [powers.in_registers(machine, self.field.degree, squared)]
 
     def _is_on_vectors(self, choice: Algorithm) -> bool:
         return bool(self.machine.vector_product) and vector.is_carryless(choice)
@@ -82,7 +97,7 @@ class FieldKernels:
         elif self._folds_values(reduction) and multiply.is_held_in_registers(self.machine, mul, m):
             method = multiply.describe_comb(mul)
             code.function.method = f"{method}, summed and reduced in registers."
-            product = multiply.product_in_registers(code, a, b, mul)
+            product = multiply.product_in_registers(code, a, b, mul, self.field)
             code.store_all(r, self._fold(code, product, self.field))
         elif self._folds_values(reduction) and (scan := multiply.scanner(self.machine, mul, m)):
             code.function.method = f"{scan[0]}, reduced in registers."
@@ -104,7 +119,20 @@ class FieldKernels:
 
         window = multiply.number(mul, "window")
         is_offered = self._folds_values(reduction)
-        return prepared.kernels(self.machine, m, window, finish) if is_offered else []
+        return prepared.kernels(self.machine, self.field, window, finish) if is_offered else []
+
+    def _build_mul_add(self, mul: Algorithm, reduction: Algorithm) -> list[Function]:
+        """Only where products are so cheap that their reduction counts."""
+        m, factors = self.field.degree, "abcd"
+        scan = multiply.scanner(self.machine, mul, m) if self._folds_values(reduction) else None
+        if not scan or self.machine.most_arguments <= len(factors):
+            return []
+        summary = f"r = a * b + c * d  mod  {self._modulus}"
+        code = Builder(self.machine, "fe_mul_add", summary, f"{scan[0]}, reduced once.")
+        r = code.element("r", m, writable=True)
+        total = scan[1](code, *(code.element(name, m) for name in factors))
+        code.store_all(r, self._fold(code, total, self.field))
+        return [code.function]
 
     def _build_sqr(
         self, sqr: Algorithm, reduction: Algorithm, reducer: Function | None

@@ -1,11 +1,16 @@
 """The candidates for `inv`."""
 
-from curvesmith.generator.options import needs_variable_time
+from math import inf
+
+from curvesmith.generator.algorithms import powers
+from curvesmith.generator.algorithms.kernels import FieldKernels
+from curvesmith.generator.options import may_index_constants, needs_variable_time
 from curvesmith.model import Algorithm, BinaryField, Kernel
 
 # The one that takes constant time, and the fastest of Euclid's kind.
 _BINARY = Algorithm("itoh_tsujii"), Algorithm("eea_opt")
 _EXTENSION = Algorithm("bp"), Algorithm("im")
+_WITHIN_REACH_OF_LPM = 48 * 1024  # of 64 KB; the rest is for the program's own constants
 
 
 def inverters(kernel: Kernel) -> list[Algorithm]:
@@ -13,7 +18,22 @@ def inverters(kernel: Kernel) -> list[Algorithm]:
     constant_time, euclid = _BINARY if isinstance(kernel.field, BinaryField) else _EXTENSION
     if asked is None:
         return [constant_time, *[euclid] * is_variable]
-    if asked != constant_time and not is_variable:
+    if asked.name != constant_time.name and not is_variable:
         cause = "its steps depend on the element that it inverts"
         raise needs_variable_time(kernel, "inv", cause, f"`inv = {constant_time}`")
     return [asked]
+
+
+def tables(kernel: Kernel, kernels: FieldKernels) -> list[powers.Way]:
+    """The ways to do many squarings by a table. In C on AVR a table would take RAM."""
+    if (kernel.target.isa, kernel.choices.language) == (
+        "avr",
+        "c",
+    ) or kernels.machine.vector_product:
+        return []
+    return powers.by_tables(kernels.machine, kernels.field, may_index_constants(kernel))
+
+
+def table_room(kernel: Kernel) -> float:
+    """The bytes that all tables together may take, whatever the budget."""
+    return _WITHIN_REACH_OF_LPM if kernel.target.isa == "avr" else inf

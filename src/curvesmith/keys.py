@@ -108,9 +108,13 @@ _COMB_LOOPS = replace(
     _LOOPS, description=f"{_LOOPS.description}; 2 for less yet", numbers=(0, 1, 2)
 )
 _STRIPS = Parameter("strips", "in loops: the parts of b that take turns in the table", range(1, 9))
+_FORMULAS = Parameter("fused", "1 to make each hot formula one kernel, on vectors", (0, 1))
+_ALIGNED = Parameter("aligned", "1 to put the table on 256-byte pages; AVR, window 4", (0, 1))
 _DIGIT = Parameter("window", "bits of the scalar taken at each step", range(2, 7))
+_ROW_BITS = Parameter("bits", "bits that pick a row of its table; 1 masks the rows", (1, 2, 4))
 _DEPTH = Parameter("depth", "how many times the operands are halved", range(1, 7))
 _BASE = Parameter("base", "the multiplier of the smallest pieces")
+_TABLES = Parameter("tables", "the most tables that do many squarings at once", range(4))
 _BITS = Parameter("bits", "bits looked up at a time", (4, 8))
 
 _LANGUAGES = (
@@ -144,7 +148,7 @@ _MULTIPLIERS = (
         Value(
             "comb",
             "left-to-right comb over a table of small multiples",
-            (_WINDOW, _COMB_LOOPS, _STRIPS),
+            (_WINDOW, _COMB_LOOPS, _STRIPS, _ALIGNED),
         ),
     ),
     Value("karatsuba", "three half-size products in place of four", (_DEPTH, _BASE)),
@@ -166,7 +170,7 @@ _REDUCERS = (
     *_binary(
         Value("bit", "cancel one bit at a time, from the top"),
         Value("word", "cancel a word at a time, in a loop"),
-        Value("fixed", "shifts and XORs specialised to the polynomial"),
+        Value("fixed", "shifts and XORs specialised to the polynomial", (_FORMULAS,)),
     ),
     *_oef(
         Value("fold", "modulo p = 2^n - c: add c times the bits from n up to the rest"),
@@ -179,7 +183,7 @@ _INVERTERS = (
         Value("eea_opt", "extended Euclid that tracks degrees and live words; variable time"),
         Value("aia", "almost-inverse, then a division by x^k; variable time"),
         Value("maia", "almost-inverse that divides by x as it goes; variable time"),
-        Value("itoh_tsujii", "a^(2^m - 2) along a shortest addition chain"),
+        Value("itoh_tsujii", "a^(2^m - 2) along an addition chain", (_TABLES,)),
     ),
     *_oef(
         Value("im", "Euclid, with multiplications in place of divisions; variable time"),
@@ -210,7 +214,10 @@ _SCALAR_METHODS = (
     Value("naf_2qp", "naf, with 2Q + P computed without the middle y; variable time"),
     Value("signed_window", "a table of odd multiples, and signed digits; variable time", (_DIGIT,)),
     Value("ladder", "Montgomery ladder: the same step for every bit"),
-    *_binary(Value("tnaf", "Frobenius in place of doubling, on Koblitz curves", (_DIGIT,))),
+    *_binary(
+        Value("tnaf", "Frobenius in place of doubling, on Koblitz curves", (_DIGIT,)),
+        Value("halving", "halving in place of doubling, where a has trace 1", (_DIGIT, _ROW_BITS)),
+    ),
 )
 _CACHES = (
     Value("none", "every address takes the same time"),

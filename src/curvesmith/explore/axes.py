@@ -23,6 +23,7 @@ _MOST_LISTED = 8
 _EXAMPLES = {"memory_latency": "12,24,48"}
 # Beyond these a table outgrows what it saves, or the pieces are shorter than a word.
 _USEFUL_UP_TO = {("comb", "window"): 6, ("karatsuba", "depth"): 3}
+_LEFT_TO_AUTO = {("itoh_tsujii", "tables")}
 
 
 @dataclass(frozen=True)
@@ -158,7 +159,7 @@ def _variants(value: Value) -> list[Algorithm]:
     """One for each useful number. A parameter that is itself an algorithm is left to `auto`."""
     variants = [Algorithm(value.name)]
     for parameter in value.parameters:
-        if parameter.numbers:
+        if parameter.numbers and (value.name, parameter.name) not in _LEFT_TO_AUTO:
             most = _USEFUL_UP_TO.get((value.name, parameter.name), parameter.numbers[-1])
             variants = [
                 Algorithm(value.name, (*variant.parameters, (parameter.name, number)))
