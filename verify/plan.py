@@ -13,6 +13,8 @@ from curvesmith.verify.program import Program
 from curvesmith.verify.proofs import (
     binary,
     extension,
+    fused,
+    halving,
     lifting,
     multiples,
     oef_points,
@@ -82,7 +84,7 @@ def _proofs(program: Program, kernels: Sequence[Family]) -> Iterator[Entry]:
         for formula in _formulas(program):
             proof = partial(_formula, program, curve, formula, kernels)
             yield Entry(formula.interface.name, formula.interface, proof)
-    for layer in (multiples, tau, lifting, strings, protocols):
+    for layer in (halving, multiples, tau, lifting, strings, protocols):
         yield from layer.entries(program, kernels)
     yield from _examples(program, kernels)
 
@@ -106,7 +108,9 @@ def _examples(program: Program, kernels: Sequence[Family]) -> Iterator[Entry]:
 def _field_families(program: Program) -> list[Family]:
     if isinstance(program.field, Field):
         *basic, inverse = binary.field_contracts(program.field)
-        contracts = [*basic, *powers.contracts(program, program.field), inverse]
+        contracts = [*basic, *powers.contracts(program, program.field), *halving.contracts(program)]
+        contracts.append(inverse)
+        contracts += fused.contracts(program, program.field)
         return [*row_families(program), *map(Family.of, contracts)]
     return [*map(Family.of, extension.field_contracts(program, program.field))]
 

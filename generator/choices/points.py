@@ -6,6 +6,7 @@ from curvesmith.errors import Diagnostic, InputError
 from curvesmith.generator.algorithms.scalars.regular import widest_window
 from curvesmith.generator.algorithms.scalars.tau import is_koblitz
 from curvesmith.generator.algorithms.scalars.tau_digits import NARROWEST, Expansion
+from curvesmith.generator.choices import halving
 from curvesmith.generator.options import needs_variable_time, place_of
 from curvesmith.keys import CHOICE_KEYS, Family, family_of
 from curvesmith.model import Algorithm, Curve, Kernel
@@ -37,16 +38,22 @@ def methods(kernel: Kernel) -> list[Method]:
         for scalar in _scalar_methods(kernel, kernel.curve)
         for system in ([choices.coordinates] if choices.coordinates else systems)
         if scalar.name != "naf_2qp" or system == _AFFINE
+        if scalar.name != "halving" or system == halving.COORDINATES
     ]
 
 
 def _scalar_methods(kernel: Kernel, curve: Curve) -> list[Algorithm]:
     asked = kernel.choices.scalar
+    if asked and asked.name == "halving":
+        return halving.candidates(kernel, curve)
     if asked and asked.parameters:
         return [asked]
     found = []
     for value in CHOICE_KEYS["scalar"].of(family_of(curve.field)).values:
         if (asked and asked.name != value.name) or (value.name == "tnaf" and not is_koblitz(curve)):
+            continue
+        if value.name == "halving":
+            found += halving.candidates(kernel, curve)
             continue
         windows = [(p.name, n) for p in value.parameters for n in p.numbers or ()]
         found += [Algorithm(value.name, (w,)) for w in windows] or [Algorithm(value.name)]
@@ -60,7 +67,7 @@ def _is_constant_time(scalar: Algorithm, curve: Curve) -> bool:
     if scalar.name == "tnaf":
         return Expansion.of(curve, window if isinstance(window, int) else NARROWEST).is_possible
     if not _is_regular(scalar, curve):
-        return scalar == _LADDER
+        return scalar.name in ("ladder", "halving")
     return (window if isinstance(window, int) else _NARROWEST) <= widest_window(curve)
 
 
@@ -86,6 +93,8 @@ def _check(kernel: Kernel, curve: Curve) -> None:
     if scalar is None:
         return
     place = place_of(kernel, "scalar")
+    if scalar.name == "halving":
+        halving.check(kernel, curve, scalar)
     if scalar.name == "tnaf" and not is_koblitz(curve):
         message = f"`scalar = {scalar}` conflicts with `curve = {curve.name}`"
         cause = "it needs a Koblitz curve, whose a is 0 or 1 and whose b is 1"

@@ -17,7 +17,7 @@ from curvesmith.verify.solve.obligation import Obligation
 from curvesmith.verify.symbolic import terms
 from curvesmith.verify.symbolic.run import Run
 from curvesmith.verify.symbolic.terms import Term
-from curvesmith.verify.trouble import CodeError, FaultError
+from curvesmith.verify.trouble import CodeError, FaultError, UnreadableError
 
 _WITNESS_TRIALS = 64
 
@@ -103,12 +103,23 @@ class _Proof(Scene):
                 "r": self.zero.term if self._is_zero(a).known == 1 else terms.field_inv(field, a)
             },
         }
+        settled |= {name: partial(self._assumed, name) for name in self._results}
         return [
             Family.of(replace(family.members[()], meaning=settled[family.interface.name]))
             if family.interface.name in settled
             else family
             for family in self._subject.callees
         ]
+
+    def _assumed(self, callee: str, a: Term) -> dict[str, Term]:
+        for argument, result in self._results[callee]:
+            gap = Element(self._field, a) - argument
+            if obligation := self._identities.zero(f"the operand of {callee}", gap.term):
+                self._discharge(obligation)
+                if isinstance(result, int):
+                    return {RESULT: terms.const(result, 1)}
+                return {"r": result.term}
+        raise UnreadableError(f"nothing is known of {callee} for this operand")
 
     def _is_zero(self, value: Term) -> Term:
         name, identities = "a test for zero", self._identities

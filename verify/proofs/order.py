@@ -16,6 +16,7 @@ from curvesmith.verify.symbolic import terms
 from curvesmith.verify.symbolic.terms import Term
 from curvesmith.verify.trouble import UnreadableError
 
+POWER_OF_TWO = re.compile("scalar_times_power_([0-9]{1,4})")
 _SPARE_SEED_BYTES = 16
 
 
@@ -33,6 +34,7 @@ def contracts(program: Program) -> list[Contract]:
         *_arithmetic(plain, montgomery),
         *_conversions(program, curve, plain, montgomery),
         *_scalars(curve, plain),
+        *_shifts(program, curve, plain),
     ]
 
 
@@ -146,6 +148,17 @@ def _scalars(curve: Curve, plain: Residues) -> Iterator[Contract]:
         _scalar_out("out", curve, plain),
         Parameter("k", Kind.BYTES, bits, residues=Residues(curve.order, bits)),
     )
+
+
+def _shifts(program: Program, curve: Curve, plain: Residues) -> Iterator[Contract]:
+    def meaning(exponent: int, k: Term) -> Term:
+        return _times(plain, k, 1 << exponent)
+
+    names = (symbol.removeprefix(program.symbol("")) for symbol in program.definitions())
+    operands = _scalar_out("out", curve, plain), Parameter("k", Kind.BYTES, 8 * curve.scalar_bytes)
+    for match in filter(None, map(POWER_OF_TWO.fullmatch, names)):
+        statement = f"out = 2^{match[1]} * k mod n"
+        yield _contract(match[0], statement, partial(meaning, int(match[1])), *operands)
 
 
 def _scalar_out(name: str, curve: Curve, ring: Residues) -> Parameter:

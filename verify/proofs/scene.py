@@ -77,6 +77,7 @@ class Scene(ABC):
         self._subject, self._case, self._run = subject, case, run
         self._program, curve = subject.program, subject.curve
         self.inputs: dict[str, Term] = {}
+        self._results: dict[str, list[tuple[Element, Element | int]]] = {}
         self._field: AnyField = self._program.field
         self._is_binary = isinstance(self._field, Field)
         constants = map(self._field.element, (0, 1, curve.a, curve.b))
@@ -97,6 +98,10 @@ class Scene(ABC):
     def unit(self, name: str) -> Element:
         self.assume_nonzero(value := self.element(name))
         return value
+
+    def assume_result(self, callee: str, argument: Element, result: Element | int) -> None:
+        """What a theorem says of a call that algebra cannot follow. A trial makes the call."""
+        self._results.setdefault(callee, []).append((argument, result))
 
     def residual(self, p: Affine) -> Element:
         if self._is_binary:

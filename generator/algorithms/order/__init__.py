@@ -7,6 +7,7 @@ short product is one kernel, which is faster.
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 
 from curvesmith.generator.algorithms.order import arithmetic, conversions, powers, scalars
 from curvesmith.generator.algorithms.order.layout import Layout
@@ -29,6 +30,17 @@ def routines(kernel: Kernel, names: Names, machine: Machine) -> list[Routine]:
     return [replace(routine, types=(layout.struct,)) for routine in found]
 
 
+def times_power_of_two(
+    kernel: Kernel, names: Names, machine: Machine, exponent: int
+) -> list[Routine]:
+    """`scalar_times_power_N` for this exponent, with all that it may call."""
+    layout = _layout(kernel, machine)
+    meaning, power = f"2^{exponent} R mod n", 1 << exponent + layout.bits
+    load = conversions.constant(names, layout, "power", meaning, power)
+    own = load, scalars.times_power_of_two(names, layout, exponent, load.name)
+    return [*routines(kernel, names, machine), *(replace(r, types=(layout.struct,)) for r in own)]
+
+
 def kernels(kernel: Kernel, machine: Machine) -> Mapping[str, Function]:
     return _kernels(_layout(kernel, machine))
 
@@ -46,6 +58,7 @@ def _layout(kernel: Kernel, machine: Machine) -> Layout:
     return Layout.of(kernel.curve, machine)
 
 
+@cache
 def _kernels(layout: Layout) -> Mapping[str, Function]:
     product = arithmetic.multiply if layout.is_straight else arithmetic.step
     built = (build(layout) for build in (product, arithmetic.add, arithmetic.shift_in))

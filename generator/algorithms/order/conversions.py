@@ -28,7 +28,7 @@ def routines(names: Names, curve: Curve, layout: Layout) -> list[Routine]:
     return [
         _unpack(names, layout),
         _pack(names, curve, layout),
-        _constant(names, layout, "r2", "R^2 mod n", 1 << 2 * layout.bits),
+        constant(names, layout, "r2", "R^2 mod n", 1 << 2 * layout.bits),
         _from_bytes(names, layout),
         Routine("sc_read", "r = in mod n", (r, names.bytes_in("in", _SCALAR)), read),
         _write(names, layout),
@@ -61,7 +61,7 @@ def _pack(names: Names, curve: Curve, layout: Layout) -> Routine:
     return Routine("sc_pack", "out = a's words, as big-endian bytes", parameters, body)
 
 
-def _constant(names: Names, layout: Layout, name: str, meaning: str, value: int) -> Routine:
+def constant(names: Names, layout: Layout, name: str, meaning: str, value: int) -> Routine:
     words = value % layout.order, layout.words, layout.machine.word
     routine = encoding.constant(names, name, meaning, *words)
     return replace(routine, name=f"sc_load_{name}", parameters=(output(names, "r"),))
@@ -108,7 +108,7 @@ def _from_element(names: Names, curve: Curve, layout: Layout) -> list[Routine]:
     field, size, radix, loaders = curve.field, layout.size, "sc_load_r2", []
     if isinstance(field, ExtensionField):
         size, radix = field.element_bytes // field.degree, "sc_load_p"
-        loaders.append(_constant(names, layout, "p", "p R mod n", field.prime << layout.bits))
+        loaders.append(constant(names, layout, "p", "p R mod n", field.prime << layout.bits))
     more, first = divmod(field.element_bytes - 1, size)
     body: list[Statement] = [
         invoke("fe_to_bytes", "bytes", "x"),

@@ -74,6 +74,23 @@ def times_cofactor(names: Names, curve: Curve, layout: Layout) -> Routine:
     )
 
 
+def times_power_of_two(names: Names, layout: Layout, exponent: int, load: str) -> Routine:
+    """`load` names the routine that gives the power as a residue."""
+    body = [
+        invoke("sc_unpack", "&t", "k", names.macro(_SCALAR)),
+        invoke(load, "&power"),
+        invoke("sc_mul", "&power", "&power", "&t"),
+        invoke("sc_pack", "out", "&power"),
+    ]
+    return Routine(
+        f"scalar_times_power_{exponent}",
+        f"out = 2^{exponent} k mod n",
+        (names.bytes_out("out", _SCALAR), names.bytes_in("k", _SCALAR)),
+        body,
+        locals=tuple(layout.local(names, name) for name in ("t", "power")),
+    )
+
+
 def _bit(array: str) -> str:
     """Bit i, from the left."""
     return f"({array}[i / 8] >> (7 - i % 8)) & 1u"

@@ -41,6 +41,7 @@ class Engine:
         self.bounds = Bounds(self.facts)
         self.scalars: dict[Term, Form] = {}
         self.origins: dict[Term, str] = {}  # the input that each scalar is, or is n less
+        self.calls: Mapping[str, Summary] = {}  # all that stands in for a call, by symbol
         self.has_read_table = False  # of multiples of G
         field = program.field
         self.generator = [terms.const(field.element(c), field.bits) for c in (curve.gx, curve.gy)]

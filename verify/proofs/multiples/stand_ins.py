@@ -54,6 +54,7 @@ def stand_ins(
     defined = program.definitions()
     calls = summaries(program, engine.run, callees)
     calls |= {s: summary for n, summary in found.items() if (s := program.symbol(n)) in defined}
+    engine.calls = calls
     by_digit = {
         symbol: partial(for_each_digit, engine, calls, function)
         for symbol, function in program.unit.functions.items()
