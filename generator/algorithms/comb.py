@@ -5,9 +5,11 @@ position. The sum is shifted between passes. The multiples come from a table. In
 comb with a window of one bit may take them from a mask instead.
 """
 
+from curvesmith.generator.algorithms import nibble_comb
 from curvesmith.generator.ir.builder import Builder
 from curvesmith.generator.ir.words import Array, Index, Operand, Storage, Value
 from curvesmith.generator.machine import Machine
+from curvesmith.model import BinaryField
 
 # With a window of one bit there are so many passes that longer operands take too much flash.
 _LONGEST_BIT_BY_BIT = {8: 11, 32: 4}  # in words, by their size
@@ -21,15 +23,33 @@ def fits_registers(machine: Machine, bits: int, window: int) -> bool:
 
 
 def comb_in_registers(
-    code: Builder, a: Array, b: Array, window: int, *, masked: bool = False
+    code: Builder,
+    a: Array,
+    b: Array,
+    window: int,
+    field: BinaryField | None = None,
+    *,
+    masked: bool = False,
+    aligned: bool = False,
 ) -> list[Operand]:
-    """The product, as values."""
-    multiples = b if masked else _tabulate_in_strips(code, b, window)
-    return comb_on_table(code, a, multiples, b.bits, window)
+    """The product, as values. With a field, any product that is congruent to it."""
+    if masked:
+        return comb_on_table(code, a, b, b.bits, window)
+    table = table_shape(code.machine, b.bits, window)
+    if aligned:
+        table = nibble_comb.on_pages(code.machine, table)
+    code.function.locals.append(table)
+    fill_in_strips(code, table, b, window)
+    return comb_on_table(code, a, table, b.bits, window, field)
 
 
 def comb_on_table(
-    code: Builder, a: Array, multiples: Array, b_bits: int, window: int
+    code: Builder,
+    a: Array,
+    multiples: Array,
+    b_bits: int,
+    window: int,
+    field: BinaryField | None = None,
 ) -> list[Operand]:
     """`multiples` is the table of b, or b itself for a comb with masks.
 
@@ -37,6 +57,8 @@ def comb_on_table(
     Passes alternate in direction, and each starts on the words where the last one stopped.
     """
     masked = multiples.rows is None
+    if nibble_comb.applies(code.machine, window):
+        return nibble_comb.product(code, a, multiples, field)
     width = code.machine.words(multiples.bits)
     total: list[Operand] = [0] * (a.words + width + 1)
     starts = range(0, min(code.word, a.bits), window)
@@ -135,17 +157,14 @@ def _new_table(code: Builder, b: Array, window: int) -> Array:
     return code.local(shape.name, shape.words, bits=shape.bits, rows=shape.rows)
 
 
-def _tabulate_in_strips(code: Builder, b: Array, window: int) -> Array:
-    table = _new_table(code, b, window)
-    fill_in_strips(code, table, b, window)
-    return table
-
-
 def fill_in_strips(code: Builder, table: Array, b: Array, window: int) -> None:
     """table[u] = u * b, a few words of every row at a time.
 
     In Gray-code order each row is the one before plus a shifted b, and those stay in registers.
     """
+    if nibble_comb.applies(code.machine, window):
+        nibble_comb.fill(code, table, b)
+        return
     width = code.machine.words(table.bits)
     strips = -(-width // (code.machine.held_words // (window + 1)))
     for strip in range(strips):

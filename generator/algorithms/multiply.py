@@ -7,7 +7,7 @@ from curvesmith.generator.algorithms import comb, holes, masked_comb, scanning, 
 from curvesmith.generator.ir.builder import Builder
 from curvesmith.generator.ir.words import Array, Function, Operand
 from curvesmith.generator.machine import Machine
-from curvesmith.model import Algorithm
+from curvesmith.model import Algorithm, BinaryField
 
 # From this length on, one word of padding costs less than a second helper for the high halves.
 _PADDED_FROM = 8
@@ -18,7 +18,7 @@ _BIT_BY_BIT = {
     "comb_lr": masked_comb.left_to_right,
 }
 
-Product = Callable[[Builder, Array, Array], list[Operand]]
+Product = Callable[..., list[Operand]]  # takes a builder, and factors in twos
 
 
 def number(algorithm: Algorithm, parameter: str) -> int:
@@ -45,8 +45,11 @@ def is_held_in_registers(machine: Machine, mul: Algorithm, bits: int) -> bool:
     return comb.fits_registers(machine, bits, _window(mul))
 
 
-def product_in_registers(code: Builder, a: Array, b: Array, mul: Algorithm) -> list[Operand]:
-    return comb.comb_in_registers(code, a, b, _window(mul), masked=mul.name == "comb_lr")
+def product_in_registers(
+    code: Builder, a: Array, b: Array, mul: Algorithm, field: BinaryField | None = None
+) -> list[Operand]:
+    masked, aligned = mul.name == "comb_lr", bool(mul.get("aligned"))
+    return comb.comb_in_registers(code, a, b, _window(mul), field, masked=masked, aligned=aligned)
 
 
 def scanner(machine: Machine, mul: Algorithm, bits: int) -> tuple[str, Product] | None:

@@ -6,6 +6,7 @@ from curvesmith.generator.algorithms import comb
 from curvesmith.generator.ir.builder import Builder
 from curvesmith.generator.ir.words import Array, Function, Operand
 from curvesmith.generator.machine import Machine
+from curvesmith.model import BinaryField
 
 _TYPE = "fe_prepared"
 
@@ -13,7 +14,8 @@ _TYPE = "fe_prepared"
 Finish = Callable[[Builder, Array, Sequence[Operand]], None]
 
 
-def kernels(machine: Machine, bits: int, window: int, finish: Finish) -> list[Function]:
+def kernels(machine: Machine, field: BinaryField, window: int, finish: Finish) -> list[Function]:
+    bits = field.degree
     shape = comb.table_shape(machine, bits, window)
 
     first = Builder(machine, "fe_prepare", f"t = the {shape.rows} multiples of b that a comb adds")
@@ -24,5 +26,5 @@ def kernels(machine: Machine, bits: int, window: int, finish: Finish) -> list[Fu
     second = Builder(machine, "fe_mul_prepared", summary, f"Comb, window {window}.")
     r, a = second.element("r", bits, writable=True), second.element("a", bits)
     table = second.prepared("t", shape, _TYPE)
-    finish(second, r, comb.comb_on_table(second, a, table, bits, window))
+    finish(second, r, comb.comb_on_table(second, a, table, bits, window, field))
     return [first.function, second.function]

@@ -9,7 +9,7 @@ from curvesmith.generator.algorithms import carryless
 from curvesmith.generator.algorithms.multiply import deepest_split
 from curvesmith.generator.algorithms.reduce import folds_cheaply
 from curvesmith.generator.algorithms.vector.kernels import is_carryless
-from curvesmith.generator.choices import rolled
+from curvesmith.generator.choices import aligned, fused, rolled
 from curvesmith.generator.choices.arithmetic import Arithmetic
 from curvesmith.generator.machine import Machine
 from curvesmith.generator.options import (
@@ -31,7 +31,12 @@ _CLMUL, _FIXED = Algorithm("clmul"), Algorithm("fixed")
 
 
 def tiers(kernel: Kernel, machine: Machine) -> list[list[Arithmetic]]:
+    return fused.widened(kernel, machine, _tiers(kernel, machine))
+
+
+def _tiers(kernel: Kernel, machine: Machine) -> list[list[Arithmetic]]:
     rolled.check(kernel)
+    aligned.check(kernel, machine)
     if rolled.is_asked(kernel.choices.mul):
         return [_in_loops(kernel, replace(machine, vector_product=None))]
     if machine.vector_product:
@@ -64,7 +69,7 @@ def _vector_tiers(kernel: Kernel, machine: Machine) -> list[list[Arithmetic]]:
     """Kernels on vectors come first. Those on words are C: far slower, but some are smaller."""
     choices = kernel.choices
     on_words = replace(machine, vector_product=None)
-    if choices.reduce not in (None, _FIXED):
+    if (reduction := choices.reduce or _FIXED).name != _FIXED.name:
         for key, choice in (("mul", choices.mul), ("sqr", choices.sqr)):
             if is_carryless(choice):
                 raise _reduces_itself(kernel, key)
@@ -74,7 +79,7 @@ def _vector_tiers(kernel: Kernel, machine: Machine) -> list[list[Arithmetic]]:
         muls = [list(_multipliers(kernel, choices.mul, is_base=False))]
     else:
         muls = [_carryless(kernel, choices.mul), *multipliers(kernel, on_words)]
-    ranked = [[Arithmetic(mul, sqr, _FIXED) for mul in tier for sqr in sqrs] for tier in muls]
+    ranked = [[Arithmetic(mul, sqr, reduction) for mul in tier for sqr in sqrs] for tier in muls]
     if _has_budget(kernel) and not (is_carryless(choices.mul) or is_carryless(choices.sqr)):
         ranked += tiers(kernel, on_words)
     return [tier for tier in ranked if tier]
@@ -90,6 +95,7 @@ def multipliers(kernel: Kernel, machine: Machine) -> list[list[Algorithm]]:
     if kernel.choices.language == "asm" and kernel.field.degree > _SHORTEST_PIECE:
         fastest = [mul for mul in tiers[0] if _FASTEST_IN_ASSEMBLY in (mul, mul.get("base"))]
         tiers = [fastest, [mul for mul in tiers[0] if mul not in fastest]]
+    tiers[0] += aligned.forms(kernel, machine, tiers[0])
     if is_carryless(asked):
         if not carryless.can_multiply(machine):
             raise _no_carryless_multiplier(kernel, "mul", "`comb_lr`")
@@ -139,9 +145,8 @@ def _multipliers(kernel: Kernel, asked: Algorithm | None, *, is_base: bool) -> I
         yield from _shift_adds(kernel, asked, is_base=is_base)
     elif asked.name == "comb":
         _check_comb(kernel, asked)
-        yield from (
-            [asked] if asked.get("window") else _beside(_combs(kernel, (*_AUTO_WINDOWS, 1)), asked)
-        )
+        windows = _AUTO_WINDOWS[:1] if asked.get("aligned") else (*_AUTO_WINDOWS, 1)
+        yield from [asked] if asked.get("window") else _beside(_combs(kernel, windows), asked)
     else:
         if asked.name == "holes" and not may_multiply(kernel):
             cause = "it multiplies secrets, and the multiplier of this target may finish early"

@@ -19,6 +19,8 @@ class Value:
 
 Operand = Value | int
 
+PAGE = 256  # bytes whose addresses differ in the low byte alone
+
 
 class Storage(Enum):
     ELEMENT = auto()  # a parameter; any two are the same field element, or do not overlap
@@ -38,10 +40,20 @@ class Array:
     is_sized: bool = True  # if not, an argument gives its length, and `words` is the most
     struct: str = "fe"  # the type of an element, without the prefix
     table: "Table | None" = None  # of a constant
+    # If not 0, the rows are aligned to pages, with so many words of each on the first and the rest
+    # on a second. A row that depends on data is then given by its offset in a page.
+    paged: int = 0
 
     @property
     def size(self) -> int:
+        if self.paged:
+            return self.offset((self.rows or 1) - 1, self.words - 1) + PAGE
         return self.words * (self.rows or 1)
+
+    def offset(self, row: int, index: int) -> int:
+        """On pages, from the start of the first."""
+        beyond = PAGE - self.paged if index >= self.paged else 0
+        return row * PAGE // (self.rows or 1) + index + beyond
 
 
 @dataclass(frozen=True, eq=False)
@@ -268,6 +280,7 @@ class Function:
     is_primitive: bool = False  # it stands for an instruction, and a back end supplies its text
     # In C its scalars are volatile, so that a compiler which inlines it learns nothing of them.
     hides_scalars: bool = False
+    is_fused: bool = False  # it is a formula: no element that it writes is any other
     word: int | None = None  # of its arrays in C, if that is not the kernel's
     constants: list[Array] = field(default_factory=list)
 

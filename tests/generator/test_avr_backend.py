@@ -114,6 +114,6 @@ def test_a_multiplier_that_may_finish_early_is_not_used():
     kernel = load_kernel("k163", target="atmega128", settings=["api=field"])
     target = dataclasses.replace(kernel.target, constant_time_multiplier=False)
     generated = generate(dataclasses.replace(kernel, target=target), "ec")
-    assert str(generated.kernel.choices.mul) == "comb(window = 4)"
+    assert str(generated.kernel.choices.mul) == "comb(window = 4, aligned = 1)"
     assert not re.search(r"^ +mul ", generated.files["ec_asm.S"], re.MULTILINE)
     assert bench(generated.kernel, "ec", generated.files).cycles["fe_mul"].max < 6000

@@ -13,12 +13,15 @@ from curvesmith.generator.backends.avr.allocator import Allocation
 from curvesmith.generator.backends.avr.expansion import expand
 from curvesmith.generator.backends.avr.layout import Layout
 from curvesmith.generator.backends.avr.loops import Code, Repeat, cycles
+from curvesmith.generator.backends.avr.pages import Pages
 from curvesmith.generator.backends.avr.plans import TAKEN, Plan, plans, pointed_at, spare_pairs
 from curvesmith.generator.backends.avr.pointers import FRAME, Pointers, spell
+from curvesmith.generator.backends.avr.stacked import StackedPointers
 from curvesmith.generator.backends.avr.steps import (
     ARGUMENT_REGISTERS,
     CALL_SAVED,
     POINTER_NAMES,
+    SPILLS,
     Action,
     Counter,
     Step,
@@ -49,7 +52,7 @@ class Addressed:
 
 
 def address(function: Function, allocation: Allocation, names: Names) -> Addressed:
-    outline = [s for s in allocation.steps if s.action in TAKEN or s.counter or pointed_at(s)]
+    outline = [s for s in allocation.steps if _takes_a_pointer(s) or s.counter or pointed_at(s)]
     spare = spare_pairs(function, allocation)
 
     def settle(plan: Plan, homes: list[Stream], steps: list[Step], slots: int) -> _Addresser | None:
@@ -66,15 +69,46 @@ def address(function: Function, allocation: Allocation, names: Names) -> Address
 
     trials = (settle(plan, [], outline, 0) for plan in plans(function, allocation))
     best = min(filter(None, trials), key=lambda trial: trial.overhead)
+    if stacked := _on_the_stack(function, allocation, best, names):
+        return stacked
     final = settle(best.plan, [*best.layout.homes], allocation.steps, allocation.spill_slots)
     assert final is not None
     return Addressed(final.pointers.code, final.layout.size, final.pointers.y_offset)
 
 
+def _on_the_stack(
+    function: Function, allocation: Allocation, best: "_Addresser", names: Names
+) -> Addressed | None:
+    """Where each row of a table would fetch the table's address from the frame."""
+    tables = [home.array for home in best.layout.slot if home.array.rows and not home.terms]
+    steps = allocation.steps
+    if len(tables) != 1 or function.locals or any(s.counter or s.callee for s in steps):
+        return None
+    homes = [home for home in best.layout.homes if home.array is not tables[0]]
+    layout = Layout(function, homes, (), allocation.spill_slots)
+    arrival = ARGUMENT_REGISTERS[function.arrays.index(tables[0])]
+    pointers = StackedPointers(layout, names, tables[0], arrival)
+    _Addresser(function, best.plan, layout, names, pointers).run(steps)
+    return Addressed(pointers.code, 0, 0) if pointers.is_in_order else None
+
+
+def _takes_a_pointer(step: Step) -> bool:
+    """With a table on pages there is one plan, in which nothing else has Z."""
+    return step.action in TAKEN and not (step.array and step.array.paged)
+
+
 class _Addresser:
-    def __init__(self, function: Function, plan: Plan, layout: Layout, names: Names) -> None:
+    def __init__(
+        self,
+        function: Function,
+        plan: Plan,
+        layout: Layout,
+        names: Names,
+        pointers: Pointers | None = None,
+    ) -> None:
         self.plan, self.layout = plan, layout
-        self.pointers = Pointers(layout, names)
+        self.pointers = pointers or Pointers(layout, names)
+        self._pages = Pages(self.pointers)
         self._function, self._names = function, names
         self._page = ""  # of flash, in ZH
         self._ended: set[Counter] = set()
@@ -137,6 +171,8 @@ class _Addresser:
 
     def _locate(self, step: Step) -> tuple[int, Stream, int]:
         assert step.array is not None and step.number is not None
+        if step.array.paged:
+            return Z, Stream(step.array), step.number
         if step.action is Action.LOAD_ROW:
             return Z, Stream(_ROW, step.terms), step.number
         if pointed_at(step):
@@ -144,13 +180,20 @@ class _Addresser:
         return Y, FRAME, self.layout.start[step.array] + step.number
 
     def _access(self, step: Step) -> None:
+        if step.array is SPILLS and isinstance(self.pointers, StackedPointers):
+            self.pointers.spill(step)
+            return
         pointer, stream, offset = self._locate(step)
-        self.pointers.point(pointer, stream)
+        if not stream.array.paged:
+            self.pointers.point(pointer, stream)
         if step.array and step.array.table:
             place = self.pointers.in_flash(offset)
             self.pointers.code.append(op("lpm", *step.results, place))
             return
-        place = self.pointers.operand(pointer, offset)
+        if stream.array.paged:
+            place = self._pages.operand(stream.array, offset)
+        else:
+            place = self.pointers.operand(pointer, offset)
         suffix, remark = "" if pointer == X else "d", printer.describe(step, self._ended)
         if step.action is Action.STORE:
             self.pointers.code.append(op("st" + suffix, place, *step.sources, remark=remark))
@@ -159,6 +202,9 @@ class _Addresser:
 
     def _point_at_row(self, step: Step) -> None:
         assert step.array is not None
+        if step.array.paged:
+            self._pages.point_at_row(step.array, *step.sources)
+            return
         code = self.pointers.code
         if len(step.sources) == 2:
             code += [op("mul", *step.sources), op("movw", Z, 0)]

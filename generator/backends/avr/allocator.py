@@ -9,7 +9,7 @@ A turn of a loop ends by putting back what the registers held when it began.
 from dataclasses import dataclass
 
 from curvesmith.generator.backends.avr import added, pinning, turns
-from curvesmith.generator.backends.avr.steps import RESULT_REGISTER, Action, Selection, Step
+from curvesmith.generator.backends.avr.steps import RESULT_REGISTER, Action, Selection, Step, Z
 from curvesmith.generator.backends.avr.sums import SumPlacer
 from curvesmith.generator.extensions.recognise import Match
 
@@ -34,6 +34,7 @@ class _Head:
 def allocate(selection: Selection) -> Allocation:
     allocator = _Allocator(selection)
     for position, step in enumerate(selection.steps):
+        allocator.position = position
         allocator.look_ahead(position)
         allocator.place(step)
     return Allocation(allocator.steps, allocator.slot_count)
@@ -60,6 +61,8 @@ class _Allocator(SumPlacer):
                 self._hint[step.sources[0]] = RESULT_REGISTER
         self._in_product = pinning.products(selection.steps, self._uses, selection.constants)
         self._pinned = self._in_product | pinning.indices(selection.steps, self._uses)
+        self._readers = pinning.readers(selection.steps, self._uses)
+        self._partners = pinning.partners(selection.steps, self._uses)
 
     def place(self, step: Step) -> None:
         if step.action is Action.REPEAT:
@@ -74,20 +77,26 @@ class _Allocator(SumPlacer):
         if step.action is Action.PRODUCT:
             self._place_product(step)
             return
+        if step.action is Action.ROW:
+            self._bring_stride(step.sources[-1])
         if step.action is Action.CALL:
             for register in list(self._holder):
                 self._evict(register)
         sources, tied = step.sources, step.tied
         if step.text in _COMMUTATIVE and self._lives_on(sources[0]) > self._lives_on(sources[1]):
             sources = sources[::-1]
+        self._locked = set()
+        self._pass_through_scratch(step, sources)
         self._locked = {self._register[s] for s in sources[tied:] if s in self._register}
         read = [self._fetch(source) for source in sources[tied:]]
         written = [
-            self._claim(source, step.needs_upper, result in self._wants_upper)
+            self._claim(source, step.needs_upper, result in self._wants_upper, result)
             for source, result in zip(sources[:tied], step.results, strict=False)
         ]
         for source in sources[tied:]:
             self._consume(source)
+        if step.action is Action.ROW and read[-1] == Z + 1:
+            self._register.pop(sources[-1], None)
         physical = (*written, *read)
         self._locked = set(written)
         written += self._take_for(step.results[tied:], may_move=not sources)
@@ -112,6 +121,38 @@ class _Allocator(SumPlacer):
             )
         )
 
+    def _bring_stride(self, stride: int) -> None:
+        """Once registers have run short, it is made anew for each row, where Z is about to be."""
+        if stride in self._strides and stride not in self._register and self.slot_count:
+            self._copy(stride, Z + 1)
+            self._register[stride] = Z + 1
+
+    def _pass_through_scratch(self, step: Step, sources: tuple[int, ...]) -> None:
+        """Where registers are short, what is loaded and used up at once needs none of them."""
+        is_load = step.action in (Action.LOAD, Action.LOAD_ROW)
+        if not (is_load or step.text in _COMMUTATIVE) or (scratch := self._scratch()) is None:
+            return
+        result = step.results[0]
+        if result in self._pinned or not self._is_only_read(result):
+            return
+        if not is_load:
+            spilled = sources[0]
+            if spilled in self._register or spilled not in self._slot or self._lives_on(spilled):
+                return
+            self._copy(spilled, scratch)
+            self._register[spilled] = scratch
+        self._pinned[result] = self._in_product[result] = scratch
+
+    def _is_only_read(self, value: int) -> bool:
+        """Whether the next step uses the value up, and leaves its result elsewhere."""
+        reader = self._readers.get(value)
+        if reader is None or reader.action in (Action.STORE, Action.MULTIPLY):
+            return reader is not None
+        if reader.text not in _COMMUTATIVE:
+            return False
+        other = reader.sources[reader.sources[0] == value]
+        return other in self._register and not self._lives_on(other)
+
     def _take_for(self, results: tuple[int, ...], may_move: bool) -> list[int]:
         """Making room up top takes a move, which could land on a source that is yet to be read."""
         hinted = {}
@@ -125,7 +166,8 @@ class _Allocator(SumPlacer):
     def _take_one(self, result: int, may_move: bool) -> int:
         if may_move and (wanted := self._wants_among.get(result, frozenset()) - self._locked):
             return self._take_among(wanted)
-        return self._take(False, may_move and result in self._wants_upper)
+        wants_upper = may_move and result in self._wants_upper
+        return self._take_in_pair(result) or self._take(False, wants_upper)
 
     def _note_wishes(self, step: Step, match: Match) -> None:
         for name, source in zip(match.inputs, step.sources, strict=True):

@@ -18,7 +18,7 @@ from curvesmith.generator.backends.avr import (
 from curvesmith.generator.backends.backend import Cost, aliasing, heading, render, wrap
 from curvesmith.generator.extensions import macros, recognise, usage
 from curvesmith.generator.ir.routines import Names
-from curvesmith.generator.ir.words import Call, Cell, Function, Table, walk
+from curvesmith.generator.ir.words import PAGE, Call, Cell, Function, Table, walk
 from curvesmith.generator.machine import Machine
 from curvesmith.generator.passes import dead_code, scheduler
 from curvesmith.generator.program import Program
@@ -42,6 +42,7 @@ class AvrBackend:
         # Of the 24 registers that hold data, two are left for loads and for a constant.
         self.machine = Machine(
             word=8,
+            most_arguments=len(steps.ARGUMENT_REGISTERS),
             held_words=22,
             unroll_limit=None,
             carry_chain=7,
@@ -86,10 +87,10 @@ class AvrBackend:
 
     def table_size(self, table: Table) -> int:
         # The assembler pads a section to its alignment.
-        return -(-len(printer.table_bytes(table)) // printer.PAGE) * printer.PAGE
+        return -(-len(printer.table_bytes(table)) // PAGE) * PAGE
 
     def table_padding(self) -> int:
-        return 2 * printer.PAGE
+        return 2 * PAGE
 
     def assembly(self, program: Program, context: Mapping[str, object]) -> str:
         tables = [

@@ -44,6 +44,10 @@ class Counters:
     def locate(self, cell: Cell) -> tuple[Stream, int]:
         """A row that depends on data is left out."""
         index = cell.index
+        if cell.array.paged:
+            assert isinstance(index, int)
+            row = cell.row if isinstance(cell.row, int) else 0
+            return Stream(cell.array), cell.array.offset(row, index)
         if not isinstance(cell.row, Value):
             index = cell.row * cell.array.words + index
         if not isinstance(index, Affine):

@@ -1,6 +1,7 @@
 """The values that can do without a register of their own, for as long as they live."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 from curvesmith.generator.backends.avr import added
 from curvesmith.generator.backends.avr.steps import Action, Step, Z
@@ -21,7 +22,8 @@ def products(steps: list[Step], uses: Uses, constants: Mapping[int, int]) -> dic
             last = max(uses[result], default=0)
             if last < wanted_at or (last == wanted_at and _reads_at(steps[last], result, register)):
                 pinned[result] = register
-        if step.action in _TAKE_PRODUCT or (step.match and added.takes_scratch(step.match)):
+        takes = step.action in _TAKE_PRODUCT and not (step.array and step.array.paged)
+        if takes or (step.match and added.takes_scratch(step.match)):
             wanted_at = position
         if step.links and any(constants.get(source) for source in step.sources):
             wanted_at = position
@@ -44,6 +46,26 @@ def _reads_at(step: Step, value: int, register: int) -> bool:
         for name, source in zip(step.match.inputs, step.sources, strict=True)
         if source == value
     )
+
+
+def readers(steps: list[Step], uses: Uses) -> dict[int, Step]:
+    """The values that the next step alone reads, and so could pass through r0 or r1."""
+    return {
+        step.results[0]: reader
+        for position, (step, reader) in enumerate(pairwise(steps))
+        if len(step.results) == 1 and list(uses[step.results[0]]) == [position + 1]
+    }
+
+
+def partners(steps: list[Step], uses: Uses) -> dict[int, tuple[int, int]]:
+    """The values that a chain copies, and their copies, in twos that `movw` could move."""
+    found = {}
+    for position, step in enumerate(steps):
+        if step.action is Action.CHAIN and all(max(uses[s]) > position for s in step.sources):
+            for values in (step.sources, step.results):
+                for pair in zip(values[::2], values[1::2], strict=False):
+                    found |= dict.fromkeys(pair, pair)
+    return found
 
 
 def indices(steps: list[Step], uses: Uses) -> dict[int, int]:

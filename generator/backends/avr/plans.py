@@ -34,6 +34,8 @@ def plans(function: Function, allocation: Allocation) -> Iterator[Plan]:
     choices |= {local: (Z,) for local in function.locals if local not in accessed}
     choices |= dict.fromkeys(arrays[_MOST_ARRAYS_TRIED:], (X,))
     choices |= dict.fromkeys(_used_within_rows(allocation.steps), (X,))
+    if any(local.paged for local in function.locals):
+        choices |= dict.fromkeys(arrays, (X,))
     choices |= dict.fromkeys(function.constants, (Z,))
     for pointers in product(*choices.values()):
         yield dict(zip(choices, pointers, strict=True))

@@ -13,9 +13,8 @@ from curvesmith.generator.backends.avr.steps import (
     Step,
     Stream,
 )
-from curvesmith.generator.ir.words import Function, Table
+from curvesmith.generator.ir.words import PAGE, Function, Table
 
-PAGE = 256
 _BYTES_PER_LINE = 16
 _REMARK_COLUMN = 28
 
@@ -73,6 +72,9 @@ def describe(step: Step, ended: Set[Counter]) -> str:
         return "spill" if step.action is Action.STORE else "reload"
     if step.action is Action.LOAD_ROW or array.table:
         return ""
+    if array.paged:
+        row, column = divmod(offset % PAGE, array.offset(1, 0))
+        return f"{array.name}[{row}][{column + offset // PAGE * array.paged}]"
     if not array.rows:
         # After its loop, a counter stands for the count.
         offset += sum(k * c.turns for c, k in step.terms if c in ended)

@@ -3,10 +3,16 @@
 from collections import defaultdict
 
 from curvesmith.generator.backends.avr import turns
+from curvesmith.generator.backends.avr.added import SCRATCH
 from curvesmith.generator.backends.avr.steps import SPILLS, Action, Selection, Step
 
 _LOWER = tuple(range(2, 16))
 _UPPER = (*range(18, 26), 16, 17)  # those that need no saving come first
+_SOON = 100  # steps: about two columns of a comb
+
+
+def _multiplies_a_row(step: Step) -> bool:
+    return step.action is Action.ROW and len(step.sources) == 2
 
 
 class RegisterFile:
@@ -25,6 +31,10 @@ class RegisterFile:
         self._wants_upper: set[int] = set()
         self._in_product: dict[int, int] = {}
         self._pinned: dict[int, int] = {}
+        self.position = 0  # of the step in hand
+        self._strides = {s.sources[1] for s in selection.steps if _multiplies_a_row(s)}
+        self._low_halves: dict[int, int] = {}  # where partners were put
+        self._partners: dict[int, tuple[int, int]] = {}
         self._reserved: tuple[int, ...] = ()  # free, but soon needed for products
 
     def _lives_on(self, value: int) -> bool:
@@ -39,22 +49,49 @@ class RegisterFile:
             self._assign(value, register)
         return self._register[value]
 
-    def _claim(self, value: int, needs_upper: bool, wants_upper: bool) -> int:
+    def _claim(self, value: int, needs_upper: bool, wants_upper: bool, result: int = -1) -> int:
         """A register that holds the source, and may be overwritten."""
         register = self._register.get(value)
         if register is None or self._lives_on(value) or (needs_upper and register < 16):
-            register = self._take(needs_upper or bool(self._constants.get(value)), wants_upper)
+            needs_upper = needs_upper or bool(self._constants.get(value))
+            register = None if needs_upper else self._take_in_pair(result)
+            register = register or self._take(needs_upper, wants_upper)
             self._copy(value, register)
         self._locked.add(register)
         self._consume(value)
         return register
+
+    def _free(self) -> list[int]:
+        taken = self._locked.union(self._reserved, self._holder)
+        return [register for register in self._preference if register not in taken]
+
+    def _take_in_pair(self, value: int) -> int | None:
+        """Locks its half of a pair that it can share with its partner, if one is free."""
+        if value not in self._partners:
+            return None
+        low, free = self._partners[value][0], self._free()
+        if value == low:
+            found = [r for r in free if r % 2 == 0 and r + 1 in free]
+        else:
+            found = [r for r in free if r % 2 and self._low_halves.get(low) == r - 1]
+        if not found:
+            return None
+        self._low_halves[value] = found[0]
+        self._locked.add(found[0])
+        return found[0]
+
+    def _scratch(self) -> int | None:
+        """r0 or r1, if one of them is idle and all other registers are taken."""
+        if self._free():
+            return None
+        return next((r for r in SCRATCH if r not in self._register.values()), None)
 
     def _take(self, needs_upper: bool, wants_upper: bool) -> int:
         """Locks a free register, making one if it must."""
         busy, locked = self._holder, self._locked.union(self._reserved)
         free = [r for r in self._preference if r not in busy and r not in locked]
         if not free:
-            free = [max((r for r in busy if r not in locked), key=self._next_use)]
+            free = [self._victim([r for r in busy if r not in locked])]
             self._evict(free[0])
         register = free[0]
         if needs_upper or wants_upper:
@@ -67,6 +104,13 @@ class RegisterFile:
                 register = self._move_down(max(movable, key=self._next_use), register)
         self._locked.add(register)
         return register
+
+    def _victim(self, registers: list[int]) -> int:
+        """Rather than spill a value that is soon needed, give up a stride, which ZH can hold."""
+        furthest = max(registers, key=self._next_use)
+        if self._next_use(furthest) - self.position > _SOON:
+            return furthest
+        return next((r for r in registers if self._holder[r] in self._strides), furthest)
 
     def _take_among(self, allowed: frozenset[int], unread: frozenset[int] = frozenset()) -> int:
         """Locks one of them. What is moved out of the way does not land on `unread`."""

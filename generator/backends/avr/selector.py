@@ -238,6 +238,10 @@ class _Selector:
     def _shift(self, op: Shift) -> None:
         wanted = [i for i, result in enumerate(op.results) if isinstance(result, Value)]
         low, high = wanted[0], wanted[-1]
+        if len(op.operands) == 1 and low < high and self._machine.may_multiply:
+            factors = self._byte(op.operands[0]), self._constant(1 << op.amount)
+            self._add(Step(Action.MULTIPLY, self._define(op.results), factors))
+            return
         if len(op.operands) == 1 and (op.amount == 4 or low == high):
             self._shift_one_word(op)
             return
@@ -283,7 +287,8 @@ class _Selector:
     def _point_at_row(self, cell: Cell, stream: Stream, start: Stream) -> None:
         assert isinstance(cell.row, Value)
         self._row, self._row_terms = (cell.row, stream), len(start.terms)
-        stride = (self._constant(cell.array.words),) if self._machine.may_multiply else ()
+        multiplies = self._machine.may_multiply and not cell.array.paged
+        stride = (self._constant(cell.array.words),) if multiplies else ()
         sources = (self._byte(cell.row), *stride)
         self._add(Step(Action.ROW, (), sources, array=cell.array, terms=start.terms))
 

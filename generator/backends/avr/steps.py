@@ -10,7 +10,7 @@ from curvesmith.isa.avr import INSTRUCTIONS, Record
 
 X, Y, Z = 26, 28, 30
 POINTER_NAMES = {X: "X", Y: "Y", Z: "Z"}
-ARGUMENT_REGISTERS = (24, 22, 20, 18)
+ARGUMENT_REGISTERS = (24, 22, 20, 18, 16)
 RESULT_REGISTER = 24
 CALL_SAVED = range(2, 18)
 

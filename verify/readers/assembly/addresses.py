@@ -2,7 +2,7 @@
 
 from curvesmith.verify.readers.assembly.listing import Table
 from curvesmith.verify.symbolic import terms
-from curvesmith.verify.symbolic.indices import Enumerator
+from curvesmith.verify.symbolic.indices import Enumeration, Enumerator
 from curvesmith.verify.symbolic.memory import Address, Region
 from curvesmith.verify.symbolic.run import ConventionError, Run
 from curvesmith.verify.symbolic.terms import Op, Term
@@ -101,9 +101,12 @@ class AddressSpace:
         return terms.add(self.starts[region], terms.const(offset, self._bits))
 
     def resolve(self, pointer: Term) -> Address:
-        region = self._region_of(pointer)
+        region = self.region_of(pointer)
         choices = self._enumerator.enumerate(terms.sub(pointer, self.starts[region]))
         return Address(region, choices.values, choices.selector)
+
+    def enumerate(self, term: Term) -> Enumeration:
+        return self._enumerator.enumerate(term)
 
     def link(self, position: int) -> Term:
         """A return address. All that code can do with it is to return there."""
@@ -116,7 +119,7 @@ class AddressSpace:
             raise FaultError("it returns with no return address")
         return self._returns[link]
 
-    def _region_of(self, pointer: Term) -> Region:
+    def region_of(self, pointer: Term) -> Region:
         if self._run.values is not None and pointer.known is not None:
             return min(self.starts, key=lambda r: _gap(pointer.ones - self.starts[r].ones, r))
         parts = set(terms.postorder([pointer], lambda t: not t.depends & terms.PLACEMENT))

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from curvesmith.verify.readers.assembly.addresses import AddressSpace, Stack
+from curvesmith.verify.readers.assembly.addresses import AddressSpace
 from curvesmith.verify.readers.assembly.program import RETURNED
+from curvesmith.verify.readers.avr.pages import PagedStack, is_aligned
 from curvesmith.verify.symbolic import terms
 from curvesmith.verify.symbolic.memory import Address
 from curvesmith.verify.symbolic.run import ConventionError, Run
@@ -50,7 +51,7 @@ class Cpu:
         self.skip = False
         self.low_half: LowHalf | None = None
         self.clock = 0  # instructions so far
-        self.stack = Stack(_STACK_BYTES, ram)
+        self.stack = PagedStack(_STACK_BYTES, ram)
         self.memory = AddressSpace(run, 16)
         self.memory.place(self.stack)
         self._interrupts_on_entry = self.flag("I")
@@ -85,7 +86,7 @@ class Cpu:
             self.run.observe(address.region.leak, self.pair(low))
         if operand.step:
             # In its simplest form, so that a long walk does not grow the pointer's expression.
-            is_fixed = address.selector is None
+            is_fixed = address.selector is None and address.region in self.memory.starts
             pointer = (
                 self.memory.pointer(address.region, address.offset) if is_fixed else self.pair(low)
             )
@@ -158,5 +159,8 @@ class Cpu:
 
     def _resolve(self, low: Term, high: Term) -> Address:
         if (low, high) not in self._resolved:
-            self._resolved[low, high] = self.memory.resolve(terms.concat([low, high]))
+            if is_aligned(low, high) and self.memory.region_of(high) is self.stack:
+                self._resolved[low, high] = self.stack.aligned(self.memory, low, high)
+            else:
+                self._resolved[low, high] = self.memory.resolve(terms.concat([low, high]))
         return self._resolved[low, high]
