@@ -83,7 +83,8 @@ class Meter:
             hook + max(depths[name] for name in works)
             for depths in (self._depths(program), self._unoptimised_depths(program))
         )
-        wipe = wiping.wipe(depth, unoptimised, compiler.register_bits, compiler.alignment)
+        bits = max(compiler.register_bits, 32)  # on AVR a turn of the loop costs five stores
+        wipe = wiping.wipe(depth, unoptimised, bits, compiler.alignment)
         return replace(program, routines={**program.routines, wipe.name: wipe})
 
     def _of_routine(self, routine: Routine) -> _Figures:

@@ -1,15 +1,16 @@
 """Checks of the scalars and points that come from outside."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 from curvesmith.generator.algorithms import formulas
+from curvesmith.generator.algorithms.chains import addition_chain
 from curvesmith.generator.algorithms.formulas import Coefficients
 from curvesmith.generator.algorithms.ladder import STATE, STATE_POINTERS
 from curvesmith.generator.ir.formula import Element
 from curvesmith.generator.ir.routines import (
     Assign,
     Comment,
-    Copy,
     Data,
     For,
     If,
@@ -112,34 +113,42 @@ def _by_one_trace(names: Names) -> Routine:
 
 
 def _by_halving(names: Names, curve: Curve) -> Routine:
-    body: list[Statement] = [flag("not_double", invoke("fe_trace", "x"))]
-    target = "&t" if curve.a else "x"
-    if curve.a:
-        body += [invoke("load_a", "&t"), invoke("fe_add", "&t", "&t", "x")]
-        body.append(Comment("the half-trace solves slope^2 + slope = x + a"))
-        step = invoke("fe_sqr_times", "&slope", "&slope", 2)
-    else:
+    coefficients = Coefficients.of(curve)
+    x, y = map(coefficients.formula.input, "xy")
+    slope_is = "The slope is the half-trace of x + a."
+    if not curve.a:
         # Tr(x x^(2^j)) = Tr(x x^(2^(m - j))), so the even j above m / 2 give way to odd ones below.
-        body += [
-            Comment("the slope is the half-trace of x, but only Tr(x slope) is needed,"),
-            Comment("and the sum of x^(2^j) for j < m / 2 gives the same in half the squarings"),
-        ]
-        step = invoke("fe_sqr", "&slope", "&slope")
-    horner = [step, invoke("fe_add", "&slope", "&slope", target)]
-    body += [
-        Copy("&slope", target),
-        For("i", (curve.field.degree - 1) // 2, horner),
+        slope_is = (
+            "The slope is the half-trace of x, but the sum of x^(2^j) for j < m / 2 gives the "
+            "same Tr(x slope) in half the squarings."
+        )
+    slope = _conjugate_sum(x + coefficients.a, curve.field.degree, 2 if curve.a else 1)
+    lowered = lower_formula({"&slope": slope * x + y})
+    body: list[Statement] = [
+        flag("not_double", invoke("fe_trace", "x")),
         Comment("a half of the point has an x with the trace of y + x slope"),
-        invoke("fe_mul", "&slope", "&slope", "x"),
-        invoke("fe_add", "&slope", "&slope", "y"),
+        *lowered.body,
         flag("half_not_double", invoke("fe_trace", "&slope")),
         Return("(uint8_t)((not_double | half_not_double) ^ 1u)"),
     ]
     method = (
         "With cofactor 4 the subgroup is the points that can be halved twice. "
-        "A point can be halved if Tr(x) = Tr(a) = 0."
+        f"A point can be halved if Tr(x) = Tr(a) = 0. {slope_is}"
     )
-    return subgroup_routine(names, "xy", body, method, ("slope", "t") if curve.a else ("slope",))
+    return subgroup_routine(names, "xy", body, method, ("slope", *lowered.temporaries))
+
+
+def _conjugate_sum(value: Element, degree: int, squarings: int) -> Element:
+    """Of (degree + 1) / 2 terms, each so many squarings on from the one before.
+
+    It follows the chain of the inversion where it can, so that both take the same long runs.
+    """
+    half, chain = degree // 2, addition_chain(degree - 1)
+    chain = chain[:-1] if chain[-2] == half else addition_chain(half)
+    total = {1: value}
+    for last, terms in pairwise(chain):
+        total[terms] = total[last] ** (1 << squarings * (terms - last)) + total[terms - last]
+    return total[half] ** (1 << squarings) + value
 
 
 def _by_order(names: Names, curve: Curve) -> Routine:

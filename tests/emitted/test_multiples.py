@@ -18,7 +18,7 @@ from tests.support.kernels import SANITIZERS, sources
 from tests.support.multiples import Multiples, options, probes
 
 full = pytest.mark.full
-BINARY_SYSTEMS = ("affine", "projective", "lopez_dahab", "jacobian", "lambda")
+BINARY_SYSTEMS = ("affine", "projective", "lopez_dahab", "jacobian", "lambda", "xs")
 OEF_SYSTEMS = ("affine", "projective", "jacobian", "modified_jacobian", "chudnovsky", "mixed")
 
 

@@ -19,7 +19,7 @@ from tests.verify.edits import edited
 KOBLITZ, RANDOM = "k83", "sect113r1"
 SYSTEMS = [value.name for value in CHOICE_KEYS["coordinates"].of(Family.BINARY).values]
 WINDOWED = ("mary", "signed_window", "tnaf")
-# Between them, these hold every value of both keys.
+# Between them, these hold every value of both keys but `halving`.
 METHODS = [
     ("lambda", "tnaf(window=4)"),
     ("jacobian", "mary(window=3)"),
@@ -29,7 +29,7 @@ METHODS = [
     ("affine", "naf_2qp"),
     ("projective", "binary_lr"),
     ("lambda", "binary_rl"),
-    ("lopez_dahab", "naf"),
+    ("xs", "naf"),
     ("jacobian", "booth"),
 ]
 EVERY_METHOD = [
@@ -37,6 +37,7 @@ EVERY_METHOD = [
     for value in CHOICE_KEYS["scalar"].of(Family.BINARY).values
     for system in SYSTEMS
     if value.name != "naf_2qp" or system == "affine"
+    if value.name != "halving"  # which fits few curves, and is in test_halving.py
 ]
 
 

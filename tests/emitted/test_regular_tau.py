@@ -23,11 +23,19 @@ def kernel(curve, target, window, system="lopez_dahab", field=PLAIN_FIELD):
 
 
 @pytest.mark.parametrize(
-    ("window", "toy"),
-    [case(str(w), str(t), quick=(w, t) == (5, 2)) for w in range(3, 7) for t in range(len(TOYS))],
+    ("window", "toy", "system"),
+    [
+        *(
+            case(str(w), str(t), SYSTEMS[(w + t) % len(SYSTEMS)], quick=False)
+            for w in range(3, 7)
+            for t in range(len(TOYS))
+        ),
+        case("5", "2", "xs", quick=True),
+        case("5", "1", "xs", quick=False),
+    ],
 )
-def test_every_scalar_of_a_toy_curve(window, toy):
-    curve, system = tiny_koblitz(*TOYS[int(toy)]), SYSTEMS[(int(window) + int(toy)) % len(SYSTEMS)]
+def test_every_scalar_of_a_toy_curve(window, toy, system):
+    curve = tiny_koblitz(*TOYS[int(toy)])
     group, multiples = Group(curve), [None]
     for _ in range(1, curve.order):
         multiples.append(group.add(multiples[-1], group.generator))
@@ -41,7 +49,8 @@ def test_every_scalar_of_a_toy_curve(window, toy):
 @pytest.mark.parametrize(
     ("curve", "target", "window", "system"),
     [
-        case("k83", "atmega128", "5", "lopez_dahab", quick=True),
+        case("k83", "atmega128", "5", "xs", quick=True),
+        case("k83", "cortex-m4", "5", "lopez_dahab", quick=False),
         case("k83", "cortex-m0plus", "4", "lambda", quick=False),
         case("k83", "cortex-m3", "3", "jacobian", quick=False),
         case("k83", "cortex-m4", "6", "projective", quick=False),

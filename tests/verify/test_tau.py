@@ -26,6 +26,7 @@ def report(built, function):
     [
         case("k83", "cortex-m4", "4", "lopez_dahab", quick=True),
         case("k83", "atmega128", "5", "lambda", quick=False),
+        case("k83", "x86-64", "5", "xs", quick=False),
         case("k83", "xscale", "3", "projective", quick=False),
         case("toy", "cortex-m0plus", "6", "jacobian", quick=False),
     ],
@@ -56,10 +57,10 @@ def test_verification_beside_the_ladder_takes_these_digits_and_is_proved():
         pytest.param("tau_recode", "tau_make_odd", r"& mask", "& ~mask", marks=FULL),
         pytest.param("tau_recode", "tau_add_product", r"sum >> 32", "sum >> 33", marks=FULL),
         pytest.param("tau_recode", "", r"(tau_step10\[2\] = \{\s*0x)\w", r"\g<1>5", marks=FULL),
-        pytest.param("tau_recode", "tau_recode", r"last \^ \d+u", "last", marks=FULL),
+        pytest.param("tau_recode", "tau_recode", r"\] \^ 4u", "]", marks=FULL),
         pytest.param("points_to_affine", "points_to_affine", r"z\[2\]", "z[0]", marks=FULL),
-        ("scalar_multiply", "point_multiply", r"j < 3", "j < 2"),
-        pytest.param("scalar_multiply", "tau_table_fill", r"work, p", "work, opposite", marks=FULL),
+        ("scalar_multiply", "point_multiply", r"point_frobenius_3", "point_frobenius"),
+        pytest.param("scalar_multiply", "tau_table_fill", r"\(work, p\)", "(work, opposite)", marks=FULL),
         pytest.param("scalar_multiply", "tau_select", r"& 3u", "& 1u", marks=FULL),
     ],
 )
@@ -67,6 +68,32 @@ def test_a_wrong_edit_is_shown_with_an_input(proof, function, old, new):
     code, message = outcome(small(), edited(small(), "ec.c", function, old, new), proof)
     assert code == 3, message
     assert witness(message)[0] == f"ec_{proof}"
+
+
+@pytest.mark.parametrize(
+    ("proof", "function", "old", "new"),
+    [
+        ("point_conjugate", "point_conjugate", "fe_sqr\\((.*), &p->z", r"fe_sqr(\1, &p->x"),
+        ("point_add_distinct", "point_add_distinct", r"&q->y, &q->x", "&q->y, &q->y"),
+        ("point_sum_distinct", "point_sum_distinct", r"&q->y, &q->x", "&q->y, &p->x"),
+        ("affine_frobenius", "affine_frobenius", r"&p->y\)", "&p->x)"),
+        ("point_frobenius_4", "point_frobenius_4", r"&p->z, &p->z", "&p->z, &p->y"),
+        pytest.param("scalar_multiply", "tau_table_fill", "conjugate", "frobenius", marks=FULL),
+        pytest.param("scalar_multiply", "tau_table_fill", r".*negate\(&table.*", "", marks=FULL),
+        pytest.param("scalar_multiply", "point_multiply", "j < 4", "j < 3", marks=FULL),
+    ],
+)
+def test_a_wrong_edit_in_xs_coordinates_is_refused(proof, function, old, new):
+    built = kernel("k83", "cortex-m4", 5, "xs")
+    code, message = outcome(built, edited(built, "ec.c", function, old, new), proof)
+    assert code == 3, message
+
+
+def test_the_addition_of_xs_is_held_to_equal_and_opposite_points():
+    """The loop's last addition counts on that."""
+    proved = report(kernel("k83", "cortex-m4", 5, "xs"), "point_add_distinct")
+    assert proved.status.value == "proved"
+    assert "Q = P" in str(proved) and "Q = -P" in str(proved)
 
 
 @FULL

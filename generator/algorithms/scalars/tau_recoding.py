@@ -40,11 +40,12 @@ class Recoder:
     expansion: Expansion
     bits: int  # of a limb
     may_multiply: bool
+    is_unrolled: bool  # whether a step is written out, so that its limbs stay in registers
 
     @classmethod
     def of(cls, names: Names, expansion: Expansion, machine: Machine) -> "Recoder":
         bits = min(machine.word, machine.secret_factor or _WIDEST_SHIFTED)
-        return cls(names, expansion, bits, machine.secret_factor > 0)
+        return cls(names, expansion, bits, machine.secret_factor > 0, machine.word > 32)
 
     def routines(self) -> list[Routine]:
         parts = self._product, self._make_odd, self._round, self._add_product, self._digit
@@ -69,10 +70,15 @@ class Recoder:
 
     @property
     def _short(self) -> int:
-        """The limbs of a part of a remainder or of the basis, of a quotient and of a reciprocal."""
+        """The limbs of a part of a remainder or of the basis."""
         part = ceil(self.expansion.radii[0] * sqrt(8 / 7))
         part = max(part, *(abs(value) for number in self.expansion.basis for value in number))
-        return -(-max(2 * part + 1, *self._reciprocals).bit_length() // self.bits)
+        return -(-(2 * part + 1).bit_length() // self.bits)
+
+    @property
+    def _quotient(self) -> int:
+        """The limbs of a quotient and of a reciprocal."""
+        return max(-(-max(self._reciprocals).bit_length() // self.bits), self._short)
 
     def _array(self, name: str, length: int, qualifier: str = "") -> Parameter:
         return Parameter(f"{qualifier}{self._limb} ", name, str(length))
@@ -129,7 +135,7 @@ class Recoder:
         return Routine("tau_make_odd", summary, parameters, body, data=(order_data(curve),))
 
     def _round(self) -> Routine:
-        long, short, carry = self._long, self._short, f"(sum >> {self.bits})"
+        long, short, carry = self._long, self._quotient, f"(sum >> {self.bits})"
         column = [
             *self._sum("sum", f"{carry} + q[j]", ("limb", "reciprocal[j]")),
             self._low("q[j - 1]", "sum"),
@@ -184,24 +190,30 @@ class Recoder:
             )
             return [(limb, f"{abs(factor):#x}u") for limb, factor in zip(limbs, row, strict=True)]
 
+        def turn(i: int | str, below: int | str) -> list[Statement]:
+            lines: list[Statement] = []
+            for part, row in enumerate(scaled):
+                lines += self._sum(f"sum{part}", f"(sum{part} >> {bits})", *terms(row, i))
+            return lines + [self._low(f"r{part}[{below}]", f"sum{part}") for part in (0, 1)]
+
         first: list[Statement] = []
-        turn: list[Statement] = []
         last: list[Statement] = []
         for part, row in enumerate(scaled):
             name, room = f"sum{part}", (1 << bits) - sum(map(abs, row))
             assert room > 0
             start = sum(-factor for factor in row if factor < 0) + (part << bits - 1)
             first += self._sum(name, f"({self._wide}){start:#x}u", *terms(row, 0), new=self._wide)
-            turn += self._sum(name, f"({name} >> {bits})", *terms(row, "i"))
             last.append(
                 self._low(f"r{part}[{short - 1}]", f"(({name} >> {bits}) + {room // 2:#x}u)")
             )
-        turn += (self._low(f"r{part}[i - 1]", f"sum{part}") for part in (0, 1))
+        middle: list[Statement] = [For("i", short, turn("i", "i - 1"), start=1)] * (short > 1)
+        if self.is_unrolled:
+            middle = [line for i in range(1, short) for line in turn(i, i - 1)]
         body: list[Statement] = [
             Comment("minus a number is its complement plus 1; the second sum also takes a half"),
             *first,
             Assign("fraction", f"({self._limb})sum0", f"const {self._limb}"),
-            *[For("i", short, turn, start=1)] * (short > 1),
+            *middle,
             Comment("the sums hold only a share of the offset, and this is the rest"),
             *last,
             Assign("top", f"(uint8_t)((r0[0] & 1u) << {shift - 1})", "const uint8_t"),
@@ -232,31 +244,34 @@ class Recoder:
         ]
         data: list[Data] = []
 
-        def constant(name: str, summary: str, value: int) -> str:
-            limbs = tuple(value >> self.bits * i & ones(self.bits) for i in range(short))
+        def constant(name: str, summary: str, value: int, count: int = short) -> str:
+            limbs = tuple(value >> self.bits * i & ones(self.bits) for i in range(count))
             data.append(Data(name, f"{summary}, lowest limb first.", limbs, self.bits))
             return self.names.symbol(name)
 
         for j, multiple in enumerate(("2 delta", "tau delta")):
             sign = -1 if expansion.reciprocals[j] > 0 else 1
             summary = f"How often 2^{self._long * self.bits} holds {multiple}, without the sign"
-            reciprocal = constant(f"tau_reciprocal{j}", summary, self._reciprocals[j])
+            reciprocal = constant(
+                f"tau_reciprocal{j}", summary, self._reciprocals[j], self._quotient
+            )
             body.append(invoke("tau_round", "q", "odd", reciprocal))
             for part, value in enumerate(expansion.basis[j]):
                 summary = f"The part r{part} of {'-' * (sign < 0)}{multiple}, in two's complement"
                 factor = constant(f"tau_step{j}{part}", summary, sign * value)
                 body.append(invoke("tau_add_product", f"r{part}", "q", factor))
 
-        def digit(name: str, position: int | str, flip: int) -> list[Statement]:
-            code = Assign(name, invoke("tau_digit", "r0", "r1"), "const uint8_t")
-            return [code, Assign(f"digits[{position}]", f"(uint8_t)({name} ^ {flip}u)")]
-
-        body += [
-            For("i", length - 1, digit("code", "i", alphabet.flip)),
-            Comment("what is left is a digit itself, whose code differs from this in its top bit"),
-            *digit("last", length - 1, alphabet.flip ^ alphabet.entries),
+        turn = [
+            Assign("code", invoke("tau_digit", "r0", "r1"), "const uint8_t"),
+            Assign("digits[i]", f"(uint8_t)(code ^ {alphabet.flip}u)"),
         ]
-        lengths = {"odd": self._long, "q": short, "r0": short, "r1": short}
+        top = f"digits[{length - 1}]"
+        body += [
+            For("i", length, turn),
+            Comment("the last remainder was a digit itself, whose code differs in its top bit"),
+            Assign(top, f"(uint8_t)({top} ^ {alphabet.entries}u)"),
+        ]
+        lengths = {"odd": self._long, "q": self._quotient, "r0": short, "r1": short}
         return Routine(
             "tau_recode",
             f"digits = k modulo delta in powers of tau^{alphabet.shift}, lowest first; none is 0",
