@@ -39,10 +39,14 @@ class Machine:
     has_division_step: bool = False
     # Where integers are held in C's own types rather than in words.
     integers: Integers | None = None
+    # How many pointers a kernel may take.
+    most_arguments: int = 4
     # The added opcodes that the back end can emit, one for each primitive.
     matches: tuple[Match, ...] = ()
     # Where there are 128-bit vectors: how many plain operations a carry-less product is worth.
     vector_product: int | None = None
+    # How many such vectors one register holds.
+    lanes: int = 1
     # Whether so few registers can compute that most held words wait in others, or on the stack.
     is_cramped: bool = False
 

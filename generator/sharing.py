@@ -21,6 +21,8 @@ from curvesmith.generator.passes.products import MUL_ADD, MUL_PREPARED, PREPARE,
 from curvesmith.generator.passes.temporaries import TABLE
 from curvesmith.generator.program import Program, link
 
+LEAST_GAIN = 0.005  # of the time of `point_mul`; less is not worth a second multiplier's flash
+
 _PLAIN = ("fe_add", "fe_add3", "fe_mul", "fe_sqr")
 
 

@@ -105,15 +105,20 @@ class Space:
         return Speed(self.work(arithmetic, plan.method).cost(prices), prices.inv)
 
     def best_speed(self, arithmetic: Arithmetic, plan: Plan) -> Speed:
-        """With products that share work. The later tiers are for budgets too tight for that."""
-        ways = self._sharings(arithmetic) if arithmetic in self.tiers[0] else []
+        """With products that share work, if the multiplier is the fastest."""
+        is_fastest = self.prices(arithmetic, plan.inv).mul <= self._fastest_mul
+        ways = self._sharings(arithmetic) if is_fastest else []
         return self.speed(arithmetic, plan, *ways[:1])
+
+    @cached_property
+    def _fastest_mul(self) -> float:
+        return min(self.prices(arithmetic, self.inverters[0]).mul for arithmetic in self.tiers[0])
 
     def with_sharing(self, design: Design) -> Iterator[Design]:
         """The same design with products that share work, from the one that takes most memory."""
-        plain = self.speed(design.arithmetic, design.plan)
+        most = self.speed(design.arithmetic, design.plan).cycles * (1 - sharing.LEAST_GAIN)
         for shared in self._sharings(design.arithmetic):
-            if self.speed(design.arithmetic, design.plan, shared) < plain:
+            if self.speed(design.arithmetic, design.plan, shared).cycles < most:
                 yield self.design(design.arithmetic, design.plan, design.option, shared)
 
     def footprint(self, arithmetic: Arithmetic) -> Footprint:

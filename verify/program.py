@@ -42,6 +42,7 @@ from curvesmith.verify.readers.x86_64.machine import X86Program
 from curvesmith.verify.reference import field_of
 from curvesmith.verify.symbolic import terms
 from curvesmith.verify.symbolic.memory import Cell, Region
+from curvesmith.verify.symbolic.observations import Leak
 from curvesmith.verify.symbolic.run import Run
 from curvesmith.verify.symbolic.terms import Term
 from curvesmith.verify.trouble import CodeError, UnreadableError
@@ -100,6 +101,11 @@ class _Argument(Region):
         self.written: set[int] = set()
         self.rival: _Argument | None = None
         self.read_late = False
+
+    @property
+    def leak(self) -> Leak:
+        """A table is never a constant, since `fe_prepare` has written it."""
+        return Leak.ADDRESS if self.kind is Kind.TABLE else super().leak
 
     def write(self, offset: int, cells: list[Cell]) -> None:
         super().write(offset, cells)

@@ -31,23 +31,28 @@ def product_in_memory(code: Builder, c: Array, a: Array, b: Array) -> None:
     _scan(code, _words(code, a), _words(code, b), take, put, "b")
 
 
-def product(code: Builder, a: Array, b: Array) -> list[Operand]:
-    sums: list[Operand] = [0] * (2 * a.words)
-    _scan(code, _words(code, a), _words(code, b), sums.__getitem__, sums.__setitem__, "b")
+def product(code: Builder, *factors: Array) -> list[Operand]:
+    """The factors are multiplied in twos, and each product is summed onto the last."""
+    sums: list[Operand] = [0] * (2 * factors[0].words)
+    for a, b in _in_twos(factors):
+        _scan(code, _words(code, a), _words(code, b), sums.__getitem__, sums.__setitem__, b.name)
     return sums
 
 
-def karatsuba_product(code: Builder, a: Array, b: Array) -> list[Operand]:
+def karatsuba_product(code: Builder, *factors: Array) -> list[Operand]:
     """One level, as (1 + X)(a0 b0 + a1 b1 X) + (a0 + a1)(b0 + b1) X, each summed onto the last."""
-    half = -(-a.words // 2)
-    x, y = _words(code, a), _words(code, b)
+    half, pairs = -(-factors[0].words // 2), _in_twos(factors)
     sums: list[Operand] = [0] * (3 * half)
 
     def put_upper(column: int, total: Operand) -> None:
         sums[half + column] = total
 
-    _scan(code, x[:half], y[:half], sums.__getitem__, sums.__setitem__, "b0")
-    _scan(code, x[half:], y[half:], lambda column: sums[half + column], put_upper, "b1")
+    for a, b in pairs:
+        x, y = _words(code, a)[:half], _words(code, b)[:half]
+        _scan(code, x, y, sums.__getitem__, sums.__setitem__, f"{b.name}0")
+    for a, b in pairs:
+        x, y = _words(code, a)[half:], _words(code, b)[half:]
+        _scan(code, x, y, lambda column: sums[half + column], put_upper, f"{b.name}1")
     middle: dict[int, Operand] = {}
 
     def take_middle(k: int) -> Operand:
@@ -59,8 +64,13 @@ def karatsuba_product(code: Builder, a: Array, b: Array) -> list[Operand]:
 
         return [partial(word, i) for i in range(half)]
 
-    _scan(code, folded(a), folded(b), take_middle, middle.__setitem__, "b0 + b1")
+    for a, b in pairs:
+        _scan(code, folded(a), folded(b), take_middle, middle.__setitem__, f"{b.name}0 + {b.name}1")
     return [*sums[:half], *(middle[k] for k in range(2 * half)), *sums[2 * half :]]
+
+
+def _in_twos(factors: Sequence[Array]) -> list[tuple[Array, Array]]:
+    return list(zip(factors[::2], factors[1::2], strict=True))
 
 
 def _words(code: Builder, array: Array) -> Words:

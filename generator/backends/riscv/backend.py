@@ -46,6 +46,7 @@ class RiscvBackend(LoadStoreBackend):
         # Of the 28 registers, the others hold pointers, constants and words that are being loaded.
         self.machine = Machine(
             word=32,
+            most_arguments=8,
             held_words=20,
             unroll_limit=None,
             may_multiply=may_multiply,
