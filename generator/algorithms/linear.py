@@ -84,10 +84,14 @@ def is_zero(machine: Machine, length: int) -> Function:
     bits: Operand = 0
     for word in code.load_all(code.element("a", length)):
         bits = code.named(code.or_(bits, word), "bits")
+    give_whether_zero(code, bits)
+    return code.function
+
+
+def give_whether_zero(code: Builder, bits: Operand) -> None:
     for distance in _halvings(bits):
         bits = code.named(code.or_(bits, code.shr(bits, distance)), "bits")
     code.give(code.resize(code.xor(code.and_(bits, 1), 1), 8))
-    return code.function
 
 
 def trace(machine: Machine, field: BinaryField) -> Function:

@@ -19,7 +19,7 @@ from curvesmith.generator.algorithms import (
     square,
 )
 from curvesmith.generator.algorithms.splitting import product_words
-from curvesmith.generator.ir.builder import Builder
+from curvesmith.generator.ir.builder import Builder, Carried
 from curvesmith.generator.ir.words import Function
 from curvesmith.generator.machine import Machine
 from curvesmith.model import Algorithm, BinaryField
@@ -29,6 +29,15 @@ _MOST_TERMS_SPELLED = 5
 
 def has_loops(mul: Algorithm) -> bool:
     return bool(mul.get("loops"))
+
+
+def _is_zero(machine: Machine, length: int) -> Function:
+    code = Builder(machine, "fe_is_zero", "1 if a is zero, and otherwise 0")
+    a, bits = code.element("a", length), Carried("bits", 0)
+    for i in code.loop(a.words, carrying=[bits]):
+        bits.value = code.or_(bits.value, code.load(a, i))
+    linear.give_whether_zero(code, bits.value)
+    return code.function
 
 
 class RolledKernels:
@@ -41,7 +50,7 @@ class RolledKernels:
         is_short = field.polynomial.bit_count() <= _MOST_TERMS_SPELLED
         self._modulus = gf2.format_polynomial(field.polynomial) if is_short else "f"
         self._bit_by_bit = multiply.Multipliers(replace(self.machine, carry_chain=None))
-        self._linear = linear.kernels(self.machine, field)
+        self._linear = [*linear.kernels(self.machine, field), _is_zero(self.machine, field.degree)]
         self._multiplier = cache(self._build_multiplier)
         self._mul = cache(self._build_mul)
         self._sqr = cache(self._build_sqr)

@@ -24,7 +24,11 @@ def back_and_forth(code: Builder, c: Array, a: Array, table: Array, size: int) -
     for i in code.loop(words):
         code.store(c, i + words, code.load(a, i))
     starts = range(0, min(code.word, a.bits), window)
+    short = _short_passes(code, a, table, length)
+    if short:
+        code.store(c, words - 1, 0)
     for start in reversed(starts):
+        turns = words - (start in short)
         is_first, is_upward = start == starts[-1], start // window % 2 == 0
         code.note(
             f"the bits from {start} up of each word of a, {'up' if is_upward else 'down'}wards"
@@ -32,8 +36,8 @@ def back_and_forth(code: Builder, c: Array, a: Array, table: Array, size: int) -
         moving = [*held, Carried("spill", 0)] if is_upward and not is_first else held
         if not is_first:
             _shift(code, moving, window)
-        for turn in code.loop(words, rolled=True, carrying=moving):
-            i = turn if is_upward else words - 1 - turn
+        for turn in code.loop(turns, rolled=True, carrying=moving):
+            i = turn if is_upward else turns - 1 - turn
             digit = code.named(code.field_of(code.load(c, i + words), start, window), "digit")
             sums = [word.value for word in moving]
             column = _up if is_upward else _down
@@ -108,6 +112,19 @@ def split(code: Builder, word: Operand, amount: Operand) -> tuple[Operand, Opera
 def _shifts_by_products(machine: Machine) -> bool:
     """Where a shift costs by the bit, a product with a power of two gives both parts at once."""
     return machine.carry_chain is not None and machine.may_multiply
+
+
+def _short_passes(code: Builder, a: Array, table: Array, length: int) -> range:
+    """By their lowest bits: the first passes, which can leave out the top word of a.
+
+    The pass after them goes upwards, and until then the sum must fit in one word less.
+    """
+    window, below_top = _window(table), (a.words - 1) * code.word
+    for start in range(window, code.word, 2 * window):
+        degree = below_top - start + table.bits - window
+        if start >= a.bits - below_top and degree <= below_top + length * code.word:
+            return range(start, code.word) if below_top else range(0)
+    return range(0)
 
 
 def _up(

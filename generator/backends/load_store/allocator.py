@@ -54,7 +54,7 @@ class _Allocator:
             for source, place in zip(step.sources, step.places[len(step.results) :], strict=False)
             if len(place) == 1
         }
-        self._position = 0
+        self._position, self._program = 0, selection.steps
 
     def place(self, position: int, step: Step) -> None:
         self._position, self._locked = position, set()
@@ -81,6 +81,17 @@ class _Allocator:
         if step.action is Action.LOOP:
             others = {r: value for r, value in self._held.items() if r not in results}
             self._loops.append((results, others, set(self._spilled)))
+            self._wish_for(results)
+
+    def _wish_for(self, carried: tuple[int, ...]) -> None:
+        """What the loop carries on is best made where the next turn wants it."""
+        *body, repeat = self._program[self._position + 1 : self._loop_ends[self._position] + 1]
+        wishes = dict(zip(repeat.sources, carried, strict=True))
+        for step in reversed(body):
+            for result, source in zip(step.results[: step.tied], step.sources, strict=False):
+                if result in wishes:
+                    wishes[source] = wishes[result]
+        self._wishes = wishes | self._wishes
 
     def _allowed(self, place: Collection[int]) -> Sequence[int]:
         return [register for register in self._registers if register in place]
