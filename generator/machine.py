@@ -47,6 +47,8 @@ class Machine:
     vector_product: int | None = None
     # How many such vectors one register holds.
     lanes: int = 1
+    # How many of them a loop may carry; 0 if such kernels can have no loops.
+    looped_vectors: int = 0
     # Whether so few registers can compute that most held words wait in others, or on the stack.
     is_cramped: bool = False
 

@@ -90,7 +90,7 @@ def constant(names: Names, name: str, meaning: str, value: int, words: int, word
     ]
     if used < words:
         body.append(For("i", words, [Assign("r->w[i]", "0")], start=used))
-    return Routine(f"load_{name}", f"r = {meaning}", (names.output("r"),), body)
+    return Routine(f"load_{name}", f"r = {meaning}", (names.output("r"),), body, constant=value)
 
 
 def _byte_position(machine: Machine) -> tuple[str, str]:

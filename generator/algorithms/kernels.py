@@ -1,7 +1,7 @@
 """The field kernels of one field on one machine."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 
 from curvesmith.algebra import gf2
 from curvesmith.generator.algorithms import (
@@ -9,14 +9,17 @@ from curvesmith.generator.algorithms import (
     linear,
     long_division,
     multiply,
+    parted_square,
     powers,
     prepared,
     reduce,
     shift_add,
     square,
+    square_halves,
 )
 from curvesmith.generator.algorithms.splitting import product_words
 from curvesmith.generator.algorithms.vector import kernels as vector
+from curvesmith.generator.algorithms.vector import powers as vector_powers
 from curvesmith.generator.ir.builder import Builder
 from curvesmith.generator.ir.words import Array, Function, Operand
 from curvesmith.generator.machine import Machine
@@ -62,8 +65,16 @@ class FieldKernels:
     def repeated_squares(self, sqr: Algorithm, reduction: Algorithm) -> list[powers.Way]:
         """The ways to `fe_sqr_N` that need no table."""
         machine = self.machine
+        if self._is_on_vectors(sqr):
+            import os
+            return vector_powers.ways(machine, self.field) if os.environ.get("FUSE") else []
+        if self._squares_in_parts(sqr, reduction):
+            return parted_square.ways(machine, self.field)
         is_held = self._folds_values(reduction) and self._words <= machine.held_words
-        if self._is_on_vectors(sqr) or machine.is_cramped or machine.carry_chain or not is_held:
+        if is_held and self._squares_in_halves(sqr, reduction):
+            by_halves = partial(square_halves.squared, field=self.field, sqr=sqr)
+            return [powers.in_registers(machine, self.field.degree, by_halves)]
+        if machine.is_cramped or not is_held:
             return []
 
         def squared(code: Builder, words: list[Operand]) -> list[Operand]:
@@ -71,6 +82,16 @@ class FieldKernels:
             return self._fold(code, c, self.field)
 
         return [powers.in_registers(machine, self.field.degree, squared)]
+
+    def _squares_in_parts(self, sqr: Algorithm, reduction: Algorithm) -> bool:
+        is_wanted = sqr.name == "spread" and self._folds_values(reduction)
+        return is_wanted and parted_square.applies(self.machine, self.field) and bool(__import__("os").environ.get("PSQ"))
+
+    def _squares_in_halves(self, sqr: Algorithm, reduction: Algorithm) -> bool:
+        is_held = self._words <= self.machine.held_words
+        if is_held and sqr.name == "clmul" and self._fold is fold_by_products.fold:
+            return False
+        return self._folds_values(reduction) and square_halves.applies(self.machine, self.field)
 
     def _is_on_vectors(self, choice: Algorithm) -> bool:
         return bool(self.machine.vector_product) and vector.is_carryless(choice)
@@ -144,7 +165,13 @@ class FieldKernels:
             return vector.square(self.machine, self.field, summary)
         code = Builder(self.machine, "fe_sqr", summary, f"{square.describe(sqr)}.")
         r, a = code.element("r", m, writable=True), code.element("a", m)
-        if self._folds_values(reduction) and self._words <= self.machine.held_words:
+        if self._squares_in_parts(sqr, reduction):
+            code.function.method = parted_square.METHOD
+            code.store_all(r, parted_square.squared(code, code.load_all(a), self.field, 1))
+        elif self._squares_in_halves(sqr, reduction):
+            code.function.method = square_halves.describe(sqr)
+            code.store_all(r, square_halves.squared(code, code.load_all(a), self.field, sqr))
+        elif self._folds_values(reduction) and self._words <= self.machine.held_words:
             c = [half for word in code.load_all(a) for half in square.square_word(code, word, sqr)]
             code.store_all(r, self._fold(code, c, self.field))
         else:

@@ -87,6 +87,8 @@ def aliasing(function: Function) -> str:
     operands = [array for array in function.arrays if not array.rows]  # a table has its own type
     names = [array.name for array in operands if not array.writable]
     read = " or ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    if function.is_fused:
+        return "No operand that is written may be another."
     if len(written) > 1:
         return f"{' and '.join(array.name for array in written)} are distinct."
     if not (written and read) or written[0].rows:

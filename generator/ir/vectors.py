@@ -2,17 +2,22 @@
 
 A vector kernel is a function whose word has 128 bits. Loads, stores, XOR, AND and masks are those
 of the word IR. An element's last vector is a lone half if the element has an odd number of them.
+
+Where a register has two lanes of 128 bits, each operation does the same in both. Loads and stores
+use the low lane, and a constant is in both.
 """
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from curvesmith.generator.ir.builder import Builder
 from curvesmith.generator.ir.folding import ones, possible
-from curvesmith.generator.ir.words import Cell, Op, Operand, Value
+from curvesmith.generator.ir.words import Cell, Note, Op, Operand, Value
 from curvesmith.generator.machine import Machine
 
-VECTOR, HALF = 128, 64
+VECTOR, HALF, QUARTER = 128, 64, 32
 LOW, HIGH = 0, 1
 
 
@@ -35,6 +40,37 @@ class ShiftHalves(Op):
     """Shifts each half on its own: left, or right if the amount is negative."""
 
     amount: int
+
+
+@dataclass(eq=False, slots=True)
+class Pack(Op):
+    """One lane of the first operand, below one lane of the second."""
+
+    lanes: tuple[int, int]
+
+
+@dataclass(eq=False, slots=True)
+class HighLane(Op):
+    """Brings it down to the low one."""
+
+
+@dataclass(eq=False, slots=True)
+class Signs(Op):
+    """Fills each quarter with its top bit."""
+
+
+@dataclass(eq=False, slots=True)
+class Spread(Op):
+    """Fills a vector with one of its quarters."""
+
+    quarter: int
+
+
+@dataclass(eq=False, slots=True)
+class Entry(Op):
+    """In a loop: a constant of its own for each turn, and in that for each lane."""
+
+    turns: Sequence[tuple[int, ...]]
 
 
 class Half(NamedTuple):
@@ -103,6 +139,30 @@ class VectorBuilder(Builder):
         )
         reach = low | high << HALF
         return self._once((a, amount), ShiftHalves((), (a,), amount), reach) if reach else 0
+
+    def pack(self, a: Operand, b: Operand, lanes: tuple[int, int]) -> Operand:
+        if a is b and lanes == (LOW, HIGH):
+            return a
+        return self._once((a, b, lanes), Pack((), (a, b), lanes), possible(a) | possible(b))
+
+    def high_lane(self, a: Operand) -> Operand:
+        return self._once((HighLane, a), HighLane((), (a,)), possible(a))
+
+    def signs(self, a: Operand) -> Operand:
+        return self._once((Signs, a), Signs((), (a,)), ones(VECTOR))
+
+    def spread(self, a: Operand, quarter: int) -> Operand:
+        return self._once((Spread, a, quarter), Spread((), (a,), quarter), ones(VECTOR))
+
+    def entry(self, turns: Sequence[tuple[int, ...]]) -> Operand:
+        return self._once(object(), Entry((), (), turns), ones(VECTOR))
+
+    @contextmanager
+    def without_notes(self) -> Iterator[None]:
+        body = self.function.body
+        start = len(body)
+        yield
+        body[start:] = [op for op in body[start:] if not isinstance(op, Note)]
 
     def _terms(self, half: Half) -> frozenset[Half]:
         return self._sums.get(half, frozenset([half] if half.possible else []))

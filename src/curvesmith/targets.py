@@ -37,7 +37,7 @@ def _cortex_m(name: str, isa: str, *, constant_time_multiplier: bool, flash_cach
     )
 
 
-def _application_core(name: str, isa: str) -> Target:
+def _application_core(name: str, isa: str, *extensions: str) -> Target:
     return Target(
         name,
         base=name,
@@ -46,6 +46,7 @@ def _application_core(name: str, isa: str) -> Target:
         int_bits=32,
         has_cache=True,
         constant_time_multiplier=True,
+        standard_extensions=extensions,
     )
 
 
@@ -101,7 +102,7 @@ TARGETS = {
         _cortex_m("cortex-m3", "thumb2", constant_time_multiplier=False, flash_cache=False),
         _cortex_m("cortex-m4", "thumb2", constant_time_multiplier=True, flash_cache=True),
         _XSCALE,
-        _application_core("x86-64", "x86_64"),
+        _application_core("x86-64", "x86_64", "vpclmulqdq"),
         _application_core("aarch64", "aarch64"),
         _RV32IMC,
         _MAC2424,

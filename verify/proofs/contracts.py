@@ -27,6 +27,7 @@ class Method(Enum):
     PRODUCT = (
         auto()
     )  # likewise, cut before the reduction; it sums the products of its inputs, in twos
+    FUSED = auto()  # as linear claims, between the carry-less products of words
     INTEGERS = auto()  # as congruences and bounds
     CONGRUENCE = auto()  # likewise for one number, over the contracts of its callees
     EXPONENT = auto()  # as a power of the input

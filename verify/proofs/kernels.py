@@ -11,6 +11,7 @@ from curvesmith.errors import ProofFailedError, ProofUnfinishedError
 from curvesmith.verify.program import Outcome
 from curvesmith.verify.proofs.congruences import prove_congruence
 from curvesmith.verify.proofs.contracts import Method
+from curvesmith.verify.proofs.fused import prove_formula_of
 from curvesmith.verify.proofs.replay import Call
 from curvesmith.verify.proofs.residues import prove_residues
 from curvesmith.verify.reference import Field
@@ -100,6 +101,8 @@ def _prove_outputs(
     elif call.contract.method is Method.EXPONENT:
         field = call.contract.interface.inputs[0].residues or call.program.field
         call.ledger.discharge(inverse_obligation(got, "a", field), call.replay_at_random)
+    elif call.contract.method is Method.FUSED:
+        prove_formula_of(call, actual)
     elif call.contract.method is Method.CONGRUENCE:
         prove_congruence(call, run, actual, expected)
     elif call.contract.method is Method.INTEGERS:

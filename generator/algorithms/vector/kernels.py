@@ -1,7 +1,6 @@
 """The field kernels that stay in vector registers."""
 
 from curvesmith.generator.algorithms import linear
-from curvesmith.generator.algorithms.multiply import number
 from curvesmith.generator.algorithms.vector import products, reduction
 from curvesmith.generator.algorithms.vector.sums import Sum
 from curvesmith.generator.ir.vectors import VECTOR, HalfProduct, VectorBuilder, of_vectors
@@ -34,7 +33,7 @@ def linear_kernels(machine: Machine, field: BinaryField) -> list[Function]:
 def multiply(machine: Machine, field: BinaryField, mul: Algorithm, summary: str) -> Function:
     code, m = VectorBuilder(machine, "fe_mul", summary), field.degree
     r, a, b = code.element("r", m, writable=True), code.element("a", m), code.element("b", m)
-    depth = number(mul, "depth") if mul.name == "karatsuba" else 0
+    depth = products.depth_of(mul)
     method = f"Karatsuba, {depth} level{'s' * (depth > 1)} deep" if depth else "Schoolbook"
     code.note("c = a * b")
     product = products.multiply(code, _load(code, a), _load(code, b), depth)

@@ -3,12 +3,18 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
+from curvesmith.generator.algorithms.multiply import number
 from curvesmith.generator.algorithms.vector.sums import Sum
 from curvesmith.generator.ir.folding import possible
 from curvesmith.generator.ir.vectors import HIGH, LOW, Half, VectorBuilder
 from curvesmith.generator.ir.words import Operand
+from curvesmith.model import Algorithm
 
 Vectors = Sequence[Operand]
+
+
+def depth_of(mul: Algorithm) -> int:
+    return number(mul, "depth") if mul.name == "karatsuba" else 0
 
 
 def multiply(code: VectorBuilder, a: Vectors, b: Vectors, depth: int) -> Sum:

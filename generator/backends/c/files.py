@@ -7,7 +7,14 @@ from curvesmith.generator.backends.backend import Backend, aliasing, heading, re
 from curvesmith.generator.backends.c import kernel_printer, routine_printer
 from curvesmith.generator.backends.c.backend import CBackend, is_in_assembly
 from curvesmith.generator.backends.c.kernel_printer import c_type
-from curvesmith.generator.ir.routines import Clear, CopyBytes, Names, Routine, operation_count
+from curvesmith.generator.ir.routines import (
+    Clear,
+    CopyBytes,
+    Data,
+    Names,
+    Routine,
+    operation_count,
+)
 from curvesmith.generator.ir.words import Call, Compute, Function, Lookup, Loop, Op, Opcode, walk
 from curvesmith.generator.program import Program
 
@@ -45,9 +52,7 @@ def header(program: Program, names: Names, word: int, context: Mapping[str, obje
 
 def source(program: Program, names: Names, backend: Backend, context: Mapping[str, object]) -> str:
     word = backend.machine.word
-    constants = [
-        _constant(names.symbol(d.name), d.summary, d.bits, d.items) for d in program.data()
-    ]
+    constants = [_data(data, names) for data in program.data()]
     prototypes, definitions = [], []
 
     def define(function: Function | Routine, comment: str, lines: list[str]) -> None:
@@ -139,11 +144,19 @@ def _comment(*paragraphs: str) -> str:
     return "\n".join(["/*", *(f" * {line}" for line in lines), " */"])
 
 
+def _data(data: Data, names: Names) -> dict[str, object]:
+    symbol = names.symbol(data.name)
+    printed = _constant(symbol, data.summary, data.bits, data.items)
+    as_element = {"declaration": f"{names.element} {symbol}", "braces": 2}
+    return printed | as_element if data.is_element else printed
+
+
 def _constant(symbol: str, summary: str, bits: int, items: Sequence[int]) -> dict[str, object]:
     spelled = [f"0x{item:0{bits // 4}x}" for item in items]
     step = _ITEMS_PER_LINE if bits < 32 else _ITEMS_PER_LINE // 2
     return {
         "summary": summary,
+        "braces": 1,
         "declaration": f"{c_type(bits)} {symbol}[{len(items)}]",
         "rows": [", ".join(spelled[start : start + step]) for start in range(0, len(items), step)],
     }

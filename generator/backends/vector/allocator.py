@@ -5,57 +5,79 @@ loaded again from where they are, and anything else goes to the stack.
 """
 
 from collections import defaultdict, deque
+from dataclasses import replace
 
 from curvesmith.generator.backends.vector.core import Core
-from curvesmith.generator.backends.vector.steps import Line, Selection, Step, Transfer
+from curvesmith.generator.backends.vector.steps import Carry, Line, Selection, Step, Transfer
 from curvesmith.generator.ir.words import Value
-from curvesmith.isa.vectors import VECTOR_BYTES, Instruction, Memory, Register
+from curvesmith.isa.vectors import Instruction, Memory, Register
 
 
 def allocate(core: Core, selection: Selection) -> tuple[list[Line], int]:
     """The code, and the bytes of stack that it spills to."""
     allocator = _Allocator(core, selection)
     for step in selection.steps:
+        start = len(allocator.lines)
         if isinstance(step, Line):
             allocator.lines.append(step)
         elif isinstance(step, Transfer):
             allocator.transfer(step)
+        elif isinstance(step, Carry):
+            allocator.carry(step)
         else:
             allocator.compute(step)
+        if (turns := allocator.turns) > 1:
+            allocator.lines[start:] = [replace(n, times=turns) for n in allocator.lines[start:]]
     return allocator.lines, allocator.spilled
 
 
 class _Allocator:
     def __init__(self, core: Core, selection: Selection) -> None:
         self.lines: list[Line] = []
-        self.spilled = 0
-        self._core = core
+        self.spilled, self.turns = 0, 1
+        self._core, self._selection = core, selection
+        self._wide = selection.wide | set(selection.constants.values() if selection.wide else ())
         self._free = set(core.registers)
         self._free_slots: list[Memory] = []
         self._held: dict[Value, Register] = {}
         self._homes = selection.addresses()
         self._uses: dict[Value, deque[int]] = defaultdict(deque)
-        # By offset alone, since any element may be any other.
-        self._first_stores: dict[int, int] = {}
+        self._first_stores: dict[object, int] = {}
         for time, step in enumerate(selection.steps):
-            if isinstance(step, Step):
+            if isinstance(step, Step | Carry):
                 for source in step.sources:
                     self._uses[source].append(time)
             elif isinstance(step, Transfer) and step.is_store:
                 self._uses[step.value].append(time)
-                self._first_stores.setdefault(step.memory.offset, time)
+                self._first_stores.setdefault(self._cell(step.memory), time)
 
     def transfer(self, step: Transfer) -> None:
         value = step.value
         if step.is_store:
-            self._move(step.memory, self._fetch(value, ()), value.name)
-            self._release((value,))
+            self.lines.append(
+                Line(self._core.move(step.memory, self._fetch(value, ())), value.name)
+            )
+            self._free_slots += self._release((value,))
             return
-        self._held[value] = register = self._vacant(())
-        self._move(register, step.memory, value.name)
         last_use = self._uses[value][-1]
-        if last_use <= self._first_stores.get(step.memory.offset, last_use):
+        if last_use <= self._first_stores.get(self._cell(step.memory), last_use):
             self._homes[value] = step.memory
+        else:
+            self._held[value] = register = self._vacant(())
+            self._move(register, step.memory, value)
+
+    def carry(self, step: Carry) -> None:
+        """Within a loop each result replaces its first source, so nothing has to move back."""
+        for value, source in zip(step.values, step.sources, strict=True):
+            register = self._expendable(source, (source,))
+            self._release((source,))
+            self._held[value] = register
+            if not self._uses[value]:
+                self._free.add(self._held.pop(value).number)
+        self.turns = step.turns
+
+    def _cell(self, memory: Memory) -> object:
+        return memory if self._selection.is_fused else memory.offset
 
     def compute(self, step: Step) -> None:
         if step.swapped and self._awkwardness(step.swapped) < self._awkwardness(step):
@@ -68,23 +90,29 @@ class _Allocator:
             for i, source in enumerate(sources)
             if i or not step.is_tied
         ]
-        if step.is_tied:
+        is_in_place = step.is_tied or (self.turns > 1 and self._dies(sources[0], sources))
+        if is_in_place:
             target = self._expendable(sources[0], sources)
-        self._release(sources)
-        if not step.is_tied:
+        slots = self._release(sources)
+        if not is_in_place:
             target = self._vacant(())
+        self._free_slots += slots  # only now, or that spill could overwrite an operand
         self._held[step.result] = target
-        instruction = Instruction(step.mnemonic, (target, *operands, *step.rest))
+        is_wide = step.result in self._wide
+        instruction = Instruction(step.mnemonic, (target, *operands, *step.rest), is_wide)
         self.lines.append(Line(instruction, step.result.name))
 
     def _awkwardness(self, step: Step) -> int:
-        """The moves and loads that a tied step of two sources needs."""
+        """The moves and loads that a step of two sources needs."""
         first, second = step.sources
         is_ready = second in self._held or self._is_addressable(second)
-        return (first not in self._held or not self._dies(first, step.sources)) + (not is_ready)
+        is_copied = step.is_tied and not self._dies(first, step.sources)
+        return (first not in self._held or is_copied) + (not is_ready)
 
     def _is_addressable(self, value: Value) -> bool:
-        return value not in self._held and self._homes[value].is_aligned
+        if value in self._held or (home := self._homes[value]).is_half:
+            return False
+        return home.is_aligned or self._core.takes_any_address
 
     def _dies(self, value: Value, sources: tuple[Value, ...]) -> bool:
         return len(self._uses[value]) == sources.count(value)
@@ -94,13 +122,13 @@ class _Allocator:
         if value in self._held and self._dies(value, sources):
             return self._held.pop(value)
         register = self._vacant(sources)
-        self._move(register, self._held.get(value) or self._homes[value])
+        self._move(register, self._held.get(value) or self._homes[value], value, "")
         return register
 
     def _fetch(self, value: Value, kept: tuple[Value, ...]) -> Register:
         if value not in self._held:
             self._held[value] = register = self._vacant(kept)
-            self._move(register, self._homes[value], value.name)
+            self._move(register, self._homes[value], value)
         return self._held[value]
 
     def _vacant(self, kept: tuple[Value, ...]) -> Register:
@@ -111,16 +139,19 @@ class _Allocator:
         register = self._held.pop(victim)
         if victim not in self._homes:
             self._homes[victim] = slot = self._slot()
-            self._move(slot, register, f"spill {victim.name}".strip())
+            self._move(slot, register, victim, f"spill {victim.name}".strip())
         return register
 
     def _slot(self) -> Memory:
         if self._free_slots:
             return self._free_slots.pop()
-        self.spilled += VECTOR_BYTES
-        return Memory(self._core.stack_pointer, self.spilled - VECTOR_BYTES, is_aligned=True)
+        slot = Memory(self._core.stack_pointer, self.spilled, is_aligned=True)
+        self.spilled += self._selection.register_bytes
+        return slot
 
-    def _release(self, sources: tuple[Value, ...]) -> None:
+    def _release(self, sources: tuple[Value, ...]) -> list[Memory]:
+        """Gives the slots of the stack that are no longer needed."""
+        slots = []
         for value in sources:
             self._uses[value].popleft()
             if self._uses[value]:
@@ -128,7 +159,11 @@ class _Allocator:
             if register := self._held.pop(value, None):
                 self._free.add(register.number)
             if (home := self._homes.get(value)) and home.base == self._core.stack_pointer:
-                self._free_slots.append(home)
+                slots.append(home)
+        return slots
 
-    def _move(self, target: Register | Memory, source: Register | Memory, remark: str = "") -> None:
-        self.lines.append(Line(self._core.move(target, source), remark))
+    def _move(
+        self, to: Register | Memory, source: Register | Memory, of: Value, remark: str | None = None
+    ) -> None:
+        move = replace(self._core.move(to, source), is_wide=of in self._wide)
+        self.lines.append(Line(move, of.name if remark is None else remark))

@@ -19,12 +19,14 @@ from curvesmith.isa.vectors import VECTOR_BYTES
 from curvesmith.model import Target
 
 _REMARK_COLUMN = 48
+_FOR_A_TURN = 4  # the registers that the body of a loop needs for itself
 
 
 @dataclass(frozen=True)
 class Assembled:
     lines: list[Line]
-    constants: list[int]
+    constants: list[int]  # one for each lane
+    alignment: int  # of those
     cost: Cost
 
 
@@ -35,7 +37,9 @@ class VectorBackend(CBackend):
 
     def __init__(self, core: Core, target: Target, names: Names, may_multiply: bool) -> None:
         super().__init__(target, HALF, may_multiply)
-        self.machine = replace(self.machine, vector_product=core.product_work)
+        self.machine = replace(self.machine, vector_product=core.product_work, lanes=core.lanes)
+        if core.loop:
+            self.machine = replace(self.machine, looped_vectors=len(core.registers) - _FOR_A_TURN)
         self._core, self._names = core, names
         self.assemble = cache(self._assemble)
 
@@ -47,17 +51,22 @@ class VectorBackend(CBackend):
 
     def _assemble(self, function: Function) -> Assembled:
         core, table = self._core, self._table(function)
-        body = scheduler.schedule(dead_code.remove_dead_code(function.body))
+        body = dead_code.remove_dead_code(function.body)
+        body = body if function.is_fused else scheduler.schedule(body)
         selection = selector.select(core, function, body, table)
         lines, spilled = allocator.allocate(core, selection)
         frame = core.frame(spilled, table if selection.constants else None)
-        lines = [*map(Line, frame.opening), *lines, *map(Line, frame.closing)]
+        closing = [*(core.after_lanes if selection.wide else ()), *frame.closing]
+        lines = [*map(Line, frame.opening), *lines, *map(Line, closing)]
+        lanes = range(selection.register_bytes // VECTOR_BYTES)
+        constants = [*selection.rows, *(n for n in selection.constants for _ in lanes)]
 
         code = [line.instruction for line in lines if line.instruction]
-        issue = sum(core.timing(instruction.mnemonic).throughput for instruction in code)
-        flash = sum(map(core.size, code)) + VECTOR_BYTES * len(selection.constants)
+        runs = ((line.instruction.mnemonic, line.times) for line in lines if line.instruction)
+        issue = sum(times * core.timing(mnemonic).throughput for mnemonic, times in runs)
+        flash = sum(map(core.size, code)) + VECTOR_BYTES * len(constants)
         cost = Cost(round(max(issue, self._longest_chain(selection))), flash, frame.stack)
-        return Assembled(lines, list(selection.constants), cost)
+        return Assembled(lines, constants, selection.register_bytes, cost)
 
     def _longest_chain(self, selection: Selection) -> int:
         ready: dict[Value, int] = {}
@@ -77,6 +86,7 @@ class VectorBackend(CBackend):
                     text for line in self.assemble(function).lines for text in self._print(line)
                 ],
                 "table": self._table(function),
+                "alignment": self.assemble(function).alignment,
                 "constants": [
                     f"{constant & ones(HALF):#018x}, {constant >> HALF:#018x}"
                     for constant in self.assemble(function).constants
@@ -94,6 +104,8 @@ class VectorBackend(CBackend):
         return self._names.symbol(f"{function.name}_constants")
 
     def _print(self, line: Line) -> list[str]:
+        if line.label:
+            return [f"{line.label}:"]
         if not line.instruction:
             return ["", f"    // {line.remark}"]
         text = f"    {self._core.spell(line.instruction)}".rstrip()

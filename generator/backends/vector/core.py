@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from curvesmith.generator.backends.vector.steps import Selection
+from curvesmith.generator.backends.vector.steps import Line, Selection
 from curvesmith.generator.ir.words import Op, Value
 from curvesmith.isa.vectors import Instruction, Memory, Register, Timing
 
@@ -35,3 +35,10 @@ class Core:
     timing: Callable[[str], Timing]
     size: Callable[[Instruction], int]
     spell: Callable[[Instruction], str]
+
+    # What opens and closes a loop: from its table, the bytes of a row of that, and its turns.
+    loop: Callable[[Memory, int, int], tuple[list[Line], list[Line]]] | None = None
+    row_register: str = ""  # which that points at each row in turn
+    lanes: int = 1  # the vectors in a register
+    takes_any_address: bool = False  # an operand in memory need not be aligned
+    after_lanes: tuple[Instruction, ...] = ()  # what ends a function that has used the high ones

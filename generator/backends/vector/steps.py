@@ -31,13 +31,28 @@ class Line:
 
     instruction: Instruction | None
     remark: str = ""
+    label: str = ""
+    times: int = 1  # that it runs
+
+
+@dataclass(frozen=True)
+class Carry:
+    """Each value takes over the register of its source: into a loop, or from its last turn."""
+
+    values: tuple[Value, ...]
+    sources: tuple[Value, ...]
+    turns: int = 1  # of the steps that follow
 
 
 @dataclass
 class Selection:
     table: str  # the base of the addresses of constants
-    steps: list[Step | Transfer | Line] = field(default_factory=list)
+    steps: list[Step | Transfer | Line | Carry] = field(default_factory=list)
     constants: dict[int, Value] = field(default_factory=dict)
+    wide: set[Value] = field(default_factory=set)  # those whose high lane is used
+    is_fused: bool = False  # if not, any element may be any other
+    entries: dict[Value, Memory] = field(default_factory=dict)  # in a loop's row
+    rows: list[int] = field(default_factory=list)  # its table, which comes before the constants
     made: dict[tuple[object, ...], Value] = field(default_factory=dict)
 
     def value(self, operand: Operand) -> Value:
@@ -52,9 +67,15 @@ class Selection:
             self.steps.append(Step(mnemonic, result, sources, rest))
         return self.made[key]
 
+    @property
+    def register_bytes(self) -> int:
+        """Of a constant, and of a spill."""
+        return VECTOR_BYTES * (2 if self.wide else 1)
+
     def addresses(self) -> dict[Value, Memory]:
         """Of the constants."""
-        return {
-            value: Memory(self.table, index * VECTOR_BYTES, is_aligned=True)
+        start = len(self.rows) * VECTOR_BYTES
+        return self.entries | {
+            value: Memory(self.table, start + index * self.register_bytes, is_aligned=True)
             for index, value in enumerate(self.constants.values())
         }

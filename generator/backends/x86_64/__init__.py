@@ -1,9 +1,13 @@
 """The x86-64 back end: what the shared vector passes need to know of SSE and PCLMULQDQ."""
 
-from curvesmith.generator.backends.vector.core import Core
-from curvesmith.generator.backends.x86_64 import frame, printer, selector
-from curvesmith.isa import x86_64
+from dataclasses import replace
 
+from curvesmith.generator.backends.vector.core import Core
+from curvesmith.generator.backends.x86_64 import avx, frame, printer, selector
+from curvesmith.isa import x86_64
+from curvesmith.isa.vectors import Instruction
+
+EXTENSION = x86_64.EXTENSION
 CORE = Core(
     description="x86-64 code with SSE4.1 and PCLMULQDQ",
     convention="System V ABI",
@@ -20,4 +24,17 @@ CORE = Core(
     timing=lambda mnemonic: x86_64.INSTRUCTIONS[mnemonic].timing,
     size=x86_64.size,
     spell=printer.spell,
+    loop=selector.loop,
+    row_register=x86_64.ROW_REGISTER,
+)
+WIDE_CORE = replace(
+    CORE,
+    description="x86-64 code with AVX2 and VPCLMULQDQ",
+    select=avx.select,
+    spread_bit=avx.spread_bit,
+    move=avx.move,
+    lanes=2,
+    takes_any_address=True,
+    # SSE code is slow while the high lanes are in use.
+    after_lanes=(Instruction("vzeroupper"),),
 )

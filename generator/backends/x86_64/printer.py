@@ -3,23 +3,28 @@
 from curvesmith.isa.vectors import Instruction, Memory, Operand, Register
 from curvesmith.isa.x86_64 import is_register
 
-_TAKE_SELECTORS = ("pclmulqdq", "pshufd", "pblendw")
+_TAKE_SELECTORS = ("pclmulqdq", "pshufd", "pblendw", "pblendd", "perm2i128")
+_NARROW_OPERANDS = {"vextracti128": 0, "vinserti128": 2}
 
 
 def spell(instruction: Instruction) -> str:
-    is_selector = instruction.mnemonic in _TAKE_SELECTORS
-    operands = (_operand(operand, is_selector) for operand in reversed(instruction.operands))
-    return f"{instruction.mnemonic:<10} {', '.join(operands)}"
+    mnemonic, narrow = instruction.mnemonic, _NARROW_OPERANDS.get(instruction.mnemonic)
+    is_wide = instruction.is_wide or narrow is not None
+    operands = [
+        _operand(operand, mnemonic.endswith(_TAKE_SELECTORS), is_wide and position != narrow)
+        for position, operand in enumerate(instruction.operands)
+    ]
+    return f"{mnemonic:<{12 if mnemonic.startswith('v') else 10}} {', '.join(reversed(operands))}"
 
 
-def _operand(operand: Operand, is_selector: bool) -> str:
+def _operand(operand: Operand, is_selector: bool, is_wide: bool) -> str:
     match operand:
         case Register():
-            return f"%xmm{operand.number}"
+            return f"%{'y' if is_wide else 'x'}mm{operand.number}"
         case Memory() if is_register(operand.base):
             return f"{operand.offset or ''}(%{operand.base})"
         case Memory():
             return f"{operand.base}{f'+{operand.offset}' if operand.offset else ''}(%rip)"
         case int():
             return f"${operand:#04x}" if is_selector else f"${operand}"
-    return f"%{operand}"
+    return operand if operand[0].isdigit() else f"%{operand}"

@@ -4,10 +4,20 @@ from dataclasses import replace
 
 from curvesmith.generator.backends.vector.steps import Line, Selection, Step
 from curvesmith.generator.ir.folding import ones
-from curvesmith.generator.ir.vectors import HALF, HIGH, LOW, HalfProduct, Join, ShiftHalves
+from curvesmith.generator.ir.vectors import (
+    HALF,
+    HIGH,
+    LOW,
+    QUARTER,
+    HalfProduct,
+    Join,
+    ShiftHalves,
+    Signs,
+    Spread,
+)
 from curvesmith.generator.ir.words import Compute, Op, Opcode, Value
 from curvesmith.isa.vectors import Instruction, Memory, Register
-from curvesmith.isa.x86_64 import LOW_BYTES
+from curvesmith.isa.x86_64 import LOW_BYTES, ROW_REGISTER
 
 _LOGIC = {Opcode.XOR: "pxor", Opcode.AND: "pand"}
 _DOUBLE_WORDS = {LOW: 0x4, HIGH: 0xE}  # of each half, as pshufd selects them
@@ -23,6 +33,10 @@ def select(selection: Selection, op: Op) -> None:
         case ShiftHalves():
             mnemonic = "psllq" if op.amount > 0 else "psrlq"
             step = Step(mnemonic, result, sources, (abs(op.amount),), is_tied=True)
+        case Signs():
+            step = Step("psrad", result, sources, (QUARTER - 1,), is_tied=True)
+        case Spread():
+            step = Step("pshufd", result, sources, (op.quarter * 0x55,), takes_memory=True)
         case HalfProduct(halves=(first, second)):
             step = replace(
                 _binary("pclmulqdq", result, sources, first | second << 4),
@@ -43,6 +57,16 @@ def spread_bit(selection: Selection, mask: Value, argument: str) -> None:
         Step("movq", low, (), ("rax",)),
         _binary("punpcklqdq", mask, (low, low)),
     ]
+
+
+def loop(table: Memory, row_bytes: int, turns: int) -> tuple[list[Line], list[Line]]:
+    opening = [Instruction("leaq", (ROW_REGISTER, table)), Instruction("movl", ("ecx", turns))]
+    closing = [
+        Instruction("addq", (ROW_REGISTER, row_bytes)),
+        Instruction("decl", ("ecx",)),
+        Instruction("jnz", ("1b",)),
+    ]
+    return [*map(Line, opening), Line(None, label="1")], [*map(Line, closing)]
 
 
 def move(target: Register | Memory, source: Register | Memory) -> Instruction:

@@ -4,7 +4,7 @@ from curvesmith.isa.vectors import Timing
 
 # The low halves of v8 to v15 belong to the caller.
 VECTOR_REGISTERS = (*range(8), *range(16, 32))
-ARGUMENT_REGISTERS = ("x0", "x1", "x2", "x3")
+ARGUMENT_REGISTERS = ("x0", "x1", "x2", "x3", "x4", "x5")
 STACK_POINTER = "sp"
 INSTRUCTION_BYTES = 4
 LARGEST_ADDEND = 4095

@@ -37,3 +37,4 @@ class Instruction:
 
     mnemonic: str
     operands: tuple[Operand, ...] = ()
+    is_wide: bool = False  # it works on two lanes

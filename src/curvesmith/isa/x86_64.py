@@ -1,13 +1,19 @@
-"""The x86-64 instructions that kernels use: SSE2 to SSE4.1 and PCLMULQDQ, timed as on Zen 3."""
+"""The x86-64 instructions that kernels use: SSE2 to SSE4.1 and PCLMULQDQ, timed as on Zen 3.
+
+The extension has the VEX form of each, and a few that move lanes.
+"""
 
 from typing import NamedTuple
 
-from curvesmith.isa.vectors import Instruction, Memory, Register, Timing
+from curvesmith.isa.vectors import Instruction, Memory, Operand, Register, Timing
 
+EXTENSION = "vpclmulqdq"
 VECTOR_REGISTERS = range(16)
-ARGUMENT_REGISTERS = ("rdi", "rsi", "rdx", "rcx")
+ARGUMENT_REGISTERS = ("rdi", "rsi", "rdx", "rcx", "r8", "r9")
 LOW_BYTES = {"rdi": "dil", "rsi": "sil", "rdx": "dl", "rcx": "cl"}
+_HIGH_BASES = ("r8", "r9")
 STACK_POINTER = "rsp"
+ROW_REGISTER = "rax"
 RETURN_ADDRESS_BYTES = 8
 
 
@@ -26,6 +32,7 @@ INSTRUCTIONS = {
     "pblendw": Record(6, _LOGIC),
     "psllq": Record(5, _SHUFFLE),
     "psrlq": Record(5, _SHUFFLE),
+    "psrad": Record(5, _SHUFFLE),
     "pslldq": Record(5, _SHUFFLE),
     "psrldq": Record(5, _SHUFFLE),
     "pshufd": Record(5, _SHUFFLE),
@@ -37,26 +44,56 @@ INSTRUCTIONS = {
     "negq": Record(2, _SCALAR),
     "addq": Record(3, _SCALAR),
     "subq": Record(3, _SCALAR),
+    "leaq": Record(2, _SCALAR),
+    "movl": Record(5, _SCALAR),
+    "decl": Record(2, _SCALAR),
+    "jnz": Record(6, _SCALAR),  # or less, over a short loop
     "ret": Record(1, Timing(1, 2)),
 }
+_LANE_MOVES = {
+    "vinserti128": Record(6, Timing(1, 0.5)),
+    "vextracti128": Record(6, Timing(3, 1)),
+    "vperm2i128": Record(6, Timing(3, 1)),
+    "vpblendd": Record(6, _LOGIC),
+    "vzeroupper": Record(3, _LOGIC),
+}
+INSTRUCTIONS |= {
+    **{f"v{name}": r for name, r in INSTRUCTIONS.items() if name.startswith(("p", "movd", "movq"))},
+    **_LANE_MOVES,
+}
+_SHORT_VEX_OPCODES = 5  # bytes; a longer instruction has the long prefix in any case
 _NEED_A_PREFIX = ("rax", STACK_POINTER, "dil", "sil")
 _SIGNED_BYTE = range(-128, 128)
 
 
 def is_register(base: str) -> bool:
-    return base in (*ARGUMENT_REGISTERS, STACK_POINTER)
+    return base in (*ARGUMENT_REGISTERS, STACK_POINTER, ROW_REGISTER)
 
 
 def size(instruction: Instruction) -> int:
     operands = instruction.operands
-    has_prefix = any(
-        operand.number >= 8 if isinstance(operand, Register) else operand in _NEED_A_PREFIX
-        for operand in operands
-    )
+    is_vex = instruction.mnemonic.startswith("v")
+    has_prefix = _has_long_vex(instruction) if is_vex else any(map(_needs_a_prefix, operands))
     total = INSTRUCTIONS[instruction.mnemonic].size + has_prefix
     if instruction.mnemonic in ("addq", "subq") and operands[-1] not in _SIGNED_BYTE:
         total += 3
     return total + sum(_address_size(o) for o in operands if isinstance(o, Memory))
+
+
+def _needs_a_prefix(operand: Operand) -> bool:
+    if isinstance(operand, Memory):
+        return operand.base in _HIGH_BASES
+    return operand.number >= 8 if isinstance(operand, Register) else operand in _NEED_A_PREFIX
+
+
+def _has_long_vex(instruction: Instruction) -> bool:
+    """The short prefix cannot extend the last source, nor any address."""
+    places = [operand for operand in instruction.operands if not isinstance(operand, int)]
+    if not places or INSTRUCTIONS[instruction.mnemonic].size > _SHORT_VEX_OPCODES:
+        return False
+    if instruction.mnemonic in ("vmovdqa", "vmovq") and {*map(type, places)} == {Register}:
+        return all(map(_needs_a_prefix, places))  # assemblers turn these round if that helps
+    return _needs_a_prefix(places[0] if isinstance(places[0], Memory) else places[-1])
 
 
 def _address_size(memory: Memory) -> int:

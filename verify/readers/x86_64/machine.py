@@ -7,7 +7,7 @@ from curvesmith.verify.readers.assembly.hosted import UNWINDING, HostedProgram
 from curvesmith.verify.readers.assembly.listing import Dialect, Line
 from curvesmith.verify.readers.assembly.program import RETURNED, Decoded
 from curvesmith.verify.readers.source import Source
-from curvesmith.verify.readers.x86_64 import scalar, vector
+from curvesmith.verify.readers.x86_64 import avx, scalar, vector
 from curvesmith.verify.readers.x86_64.operands import (
     NAMES,
     RAX,
@@ -46,7 +46,7 @@ class X86Program(HostedProgram[Cpu]):
         super().__init__(source, target, _DIALECT)
 
     def enter(self, run: Run, name: str, arguments: Sequence[Region | Term]) -> Term:
-        cpu = Cpu(run)
+        cpu = Cpu(run, avx.EXTENSION in self.target.extensions)
         self._pass(cpu, arguments)
         cpu.push(cpu.memory.link(RETURNED))
         cpu.pc = self.listing.labels[name]
@@ -58,9 +58,13 @@ class X86Program(HostedProgram[Cpu]):
 
     def _decode(self, index: int, line: Line) -> Decoded:
         name, effect = line.mnemonic, self._control(index, line)
+        if name in avx.INSTRUCTIONS and avx.EXTENSION not in self.target.extensions:
+            raise UnreadableError(
+                f"`{name}` needs the extension `{avx.EXTENSION}`, which is not on"
+            )
         if not effect:
             operands = [operand(text, self.listing.tables) for text in line.operands]
-            decoder = vector.INSTRUCTIONS.get(name)
+            decoder = vector.INSTRUCTIONS.get(name) or avx.INSTRUCTIONS.get(name)
             effect = (decoder(operands) if decoder else None) or scalar.decode(name, operands)
         if not effect:
             raise UnreadableError(f"the instruction `{name}` with these operands")
@@ -92,6 +96,7 @@ class X86Program(HostedProgram[Cpu]):
         for n in (RAX, 10, 11):
             cpu.r[n] = cpu.unknown(self._name(n), 64)
         cpu.v[8:] = [cpu.unknown(name, 128) for name in VECTOR_NAMES[8:]]
+        cpu.high = [cpu.unknown("a high lane", 128) for _ in cpu.high]
         cpu.forget(FLAGS)
         cpu.stack.lose_red_zone()
 

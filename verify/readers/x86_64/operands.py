@@ -19,6 +19,7 @@ NAMES = {
     8: [*(f"{name.removesuffix('x')}l" for name in _OLD), *(f"{name}b" for name in _NEW)],
 }
 VECTOR_NAMES = [f"xmm{n}" for n in range(16)]
+WIDE_NAMES = [f"ymm{n}" for n in range(16)]
 _MEMORY = re.compile(rf"({NUMBER})?\((%\w+)?(?:, ?(%\w+)(?:, ?([1248]))?)?\)")
 
 
@@ -30,6 +31,13 @@ class Register:
 
 @dataclass(frozen=True)
 class Vector:
+    number: int
+
+
+@dataclass(frozen=True)
+class Wide:
+    """Both lanes of a vector register."""
+
     number: int
 
 
@@ -46,12 +54,13 @@ class Memory:
     scale: int = 1
 
 
-Operand = Register | Vector | Immediate | Memory
+Operand = Register | Vector | Wide | Immediate | Memory
 
 _WHOLE = {f"%{name}": n for n, name in enumerate(NAMES[64])}
 _REGISTERS: Mapping[str, Operand] = {
     **{f"%{name}": Register(n, bits) for bits in NAMES for n, name in enumerate(NAMES[bits])},
     **{f"%{name}": Vector(n) for n, name in enumerate(VECTOR_NAMES)},
+    **{f"%{name}": Wide(n) for n, name in enumerate(WIDE_NAMES)},
 }
 
 

@@ -8,11 +8,13 @@ from curvesmith.verify.readers.x86_64.operands import (
     NAMES,
     RSP,
     VECTOR_NAMES,
+    WIDE_NAMES,
     Immediate,
     Memory,
     Operand,
     Register,
     Vector,
+    Wide,
 )
 from curvesmith.verify.symbolic.run import Run
 from curvesmith.verify.symbolic.terms import Term, add, const, resize, shift_left
@@ -23,8 +25,9 @@ _RED_ZONE = 128
 
 
 class Cpu(HostedCore):
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, has_lanes: bool = False) -> None:
         super().__init__(run, NAMES[64], VECTOR_NAMES, _RED_ZONE)
+        self.high = [run.input(f"top of {n} on entry", 128) for n in WIDE_NAMES if has_lanes]
         self.r[RSP] = self.stack_pointer()
         self.forget(FLAGS)
 
@@ -36,6 +39,7 @@ class Cpu(HostedCore):
                 return resize(self.v[n], bits)
             case Immediate(value):
                 return const(value, bits)
+        assert not isinstance(source, Wide), "only AVX reads both lanes, one at a time"
         return self.resolve(self.pointer(source), alignment).load(bits // 8)
 
     def write(self, target: Operand, value: Term, alignment: int = 1) -> None:

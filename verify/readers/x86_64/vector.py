@@ -180,6 +180,10 @@ def _shuffled(control: int, width: int, sources: Sequence[Term]) -> Term:
     return concat(lane(a, width, control // count**i % count) for i, a in enumerate(sources))
 
 
+def shuffle_double_words(control: int, a: Term) -> Term:
+    return _shuffled(control, 32, [a] * 4)
+
+
 def _shuffle_half(half: int, control: int, a: Term, b: Term) -> Term:
     return inserted(b, 64 * half, _shuffled(control, 16, [lane(b, 64, half)] * 4))
 
@@ -189,7 +193,7 @@ def _shuffle_bytes(a: Term, b: Term) -> Term:
     return lanewise(lambda i: choose(bit(i, 7), zero, lookup(resize(i, 4), table)), 8, b)
 
 
-def _blend(width: int, control: int, a: Term, b: Term) -> Term:
+def blend(width: int, control: int, a: Term, b: Term) -> Term:
     taken = (i for i in range(128 // width) if control >> i & 1)
     return reduce(lambda r, i: inserted(r, width * i, lane(b, width, i)), taken, a)
 
@@ -207,6 +211,45 @@ _BITWISE: Mapping[str, Binary] = {
 _UNPACKS = {"bw": 8, "wd": 16, "dq": 32, "qdq": 64}
 _HALVES = {"l": 0, "h": 1}
 
+# The AVX forms of these three kinds do the same in each lane.
+BINARY: Mapping[str, Binary] = {
+    **{
+        spelling: operation
+        for name, operation in _BITWISE.items()
+        for spelling in (f"p{name}", f"{name}ps", f"{name}pd")
+    },
+    **{
+        f"{name}{s}": partial(lanewise, operation, width)
+        for name, operation in (("padd", add), ("psub", sub), ("pcmpeq", equal_mask))
+        for s, width in _LANES.items()
+    },
+    **{
+        f"punpck{side}{s}": partial(interleaved, half, width)
+        for side, half in _HALVES.items()
+        for s, width in _UNPACKS.items()
+    },
+    "pshufb": _shuffle_bytes,
+    **{
+        f"pclmul{first}q{second}qdq": partial(_carryless, i | j << 4)
+        for first, i in _HALVES.items()
+        for second, j in _HALVES.items()
+    },
+}
+CONTROLLED: Mapping[str, Callable[[int, Term, Term], Term]] = {
+    "shufps": lambda control, a, b: _shuffled(control, 32, [a, a, b, b]),
+    "palignr": _align,
+    "pblendw": partial(blend, 16),
+    "pclmulqdq": _carryless,
+}
+# With the width of what each shifts, and the bits in a unit of its count.
+SHIFTS: Mapping[str, tuple[Shift, int, int]] = {
+    **{f"psll{s}": (shift_left, _LANES[s], 1) for s in "wdq"},
+    **{f"psrl{s}": (shift_right, _LANES[s], 1) for s in "wdq"},
+    **{f"psra{s}": (shift_signed, _LANES[s], 1) for s in "wd"},
+    "pslldq": (shift_left, 128, 8),
+    "psrldq": (shift_right, 128, 8),
+}
+
 INSTRUCTIONS: Mapping[str, Decoder] = {
     **dict.fromkeys(("movdqa", "movaps", "movapd"), partial(_move, _ALIGNED)),
     **dict.fromkeys(("movdqu", "movups", "movupd"), partial(_move, 1)),
@@ -223,41 +266,14 @@ INSTRUCTIONS: Mapping[str, Decoder] = {
     "pmovmskb": _signs,
     **{f"pinsr{s}": partial(_insert, width) for s, width in _LANES.items()},
     **{f"pextr{s}": partial(_extract, width) for s, width in _LANES.items()},
-    **{
-        spelling: partial(_binary, operation)
-        for name, operation in _BITWISE.items()
-        for spelling in (f"p{name}", f"{name}ps", f"{name}pd")
-    },
-    **{
-        f"{name}{s}": partial(_binary, partial(lanewise, operation, width))
-        for name, operation in (("padd", add), ("psub", sub), ("pcmpeq", equal_mask))
-        for s, width in _LANES.items()
-    },
+    **{name: partial(_binary, operation) for name, operation in BINARY.items()},
+    **{name: partial(_controlled, operation) for name, operation in CONTROLLED.items()},
+    **{name: partial(_shift, *shift) for name, shift in SHIFTS.items()},
     "ptest": _test,
-    **{f"psll{s}": partial(_shift, shift_left, _LANES[s], 1) for s in "wdq"},
-    **{f"psrl{s}": partial(_shift, shift_right, _LANES[s], 1) for s in "wdq"},
-    **{f"psra{s}": partial(_shift, shift_signed, _LANES[s], 1) for s in "wd"},
-    "pslldq": partial(_shift, shift_left, 128, 8),
-    "psrldq": partial(_shift, shift_right, 128, 8),
-    **{
-        f"punpck{side}{s}": partial(_binary, partial(interleaved, half, width))
-        for side, half in _HALVES.items()
-        for s, width in _UNPACKS.items()
-    },
-    "pshufb": partial(_binary, _shuffle_bytes),
-    "pshufd": partial(_controlled, lambda control, a, b: _shuffled(control, 32, [b] * 4)),
-    "shufps": partial(_controlled, lambda control, a, b: _shuffled(control, 32, [a, a, b, b])),
+    "pshufd": partial(_controlled, lambda control, a, b: shuffle_double_words(control, b)),
     "shufpd": partial(_controlled, lambda control, a, b: _shuffled(control, 64, [a, b])),
     "pshuflw": partial(_controlled, partial(_shuffle_half, 0)),
     "pshufhw": partial(_controlled, partial(_shuffle_half, 1)),
-    "palignr": partial(_controlled, _align),
-    "pblendw": partial(_controlled, partial(_blend, 16)),
-    "blendps": partial(_controlled, partial(_blend, 32)),
-    "blendpd": partial(_controlled, partial(_blend, 64)),
-    "pclmulqdq": partial(_controlled, _carryless),
-    **{
-        f"pclmul{first}q{second}qdq": partial(_binary, partial(_carryless, i | j << 4))
-        for first, i in _HALVES.items()
-        for second, j in _HALVES.items()
-    },
+    "blendps": partial(_controlled, partial(blend, 32)),
+    "blendpd": partial(_controlled, partial(blend, 64)),
 }

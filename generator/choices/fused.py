@@ -1,0 +1,39 @@
+"""Where `reduce = fixed(fused = 1)` applies."""
+
+from curvesmith.errors import Diagnostic, InputError
+from curvesmith.generator.algorithms.vector import fused
+from curvesmith.generator.algorithms.vector.kernels import is_carryless
+from curvesmith.generator.choices.arithmetic import Arithmetic
+from curvesmith.generator.ir.vectors import HALF
+from curvesmith.generator.machine import Machine
+from curvesmith.generator.options import place_of
+from curvesmith.model import Algorithm, Kernel
+
+_OPEN = (None, Algorithm("fixed"))
+
+
+def widened(
+    kernel: Kernel, machine: Machine, tiers: list[list[Arithmetic]]
+) -> list[list[Arithmetic]]:
+    """The same tiers with the fused forms, or those alone if they were asked for."""
+    asked = kernel.choices.reduce
+    import os
+
+    if not os.environ.get("FUSE"):
+        return tiers
+    applies = machine.vector_product and kernel.has_points and kernel.field.degree > HALF
+
+    def forms(tier: list[Arithmetic]) -> list[Arithmetic]:
+        able = (a for a in tier if applies and is_carryless(a.mul) and is_carryless(a.sqr))
+        return [a._replace(reduce=fused.REDUCTION) for a in able if a.reduce.name == "fixed"]
+
+    if not fused.is_asked(asked):
+        return [tier + forms(tier) for tier in tiers] if asked in _OPEN else tiers
+    if found := [*filter(None, map(forms, tiers))]:
+        return found
+    message = f"`reduce = {asked}` does not apply to this kernel"
+    cause = (
+        "it needs points over a field of more than 64 bits, and `clmul` in both `mul` and `sqr`, "
+        "in assembly for `x86-64` or `aarch64`"
+    )
+    raise InputError(Diagnostic(message, place_of(kernel, "reduce"), cause, "set `reduce = fixed`"))
