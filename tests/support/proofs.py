@@ -47,6 +47,7 @@ def _parts(files):
 
 def _key(kernel, function, planned, parts):
     reached = [function]
+    reached += ["ec_fe_prepare"] * (function == "ec_fe_mul_prepared")  # its proof runs both
     for name in reached:
         # Integer arithmetic is proved through its callees, and so are the examples of Euclid.
         apart = () if _OF_THE_FIELD.fullmatch(function) else planned
