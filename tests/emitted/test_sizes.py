@@ -18,6 +18,10 @@ FULL = [
     *((curve, "atmega128", ()) for curve in ("b163", "k283")),
     ("k233", "atmega328p", ()),
     ("k163", "atmega128", ("language=c",)),
+    *(
+        ("k163", target, ("api=ecdh", "mul=comb(window=4,loops=1)", "scalar=ladder", "sqr=spread"))
+        for target in ("cortex-m4", "rv32imc")
+    ),
     ("b571", "c", ()),
     *((curve, "c", (f"word={word}",)) for curve in ("k163", "b283") for word in (8, 16, 32, 64)),
     ("oef160", "c", ()),

@@ -27,7 +27,7 @@ from curvesmith.model import Target
 
 @dataclass(frozen=True)
 class Detail:
-    """Bytes of code for the parts of a routine, on a core where they differ several times over."""
+    """Bytes of code for the parts of a routine, on the cores whose flash is short."""
 
     function: int  # without a frame
     frame: int
@@ -155,11 +155,53 @@ _THUMB_GCC = Compiler(
     constants_take_ram=False,
     multiply_cycles=7,
     wide_spill=8,
+    detail=Detail(
+        function=12,
+        frame=8,
+        thin=20,
+        name=2,
+        address=3,
+        computed=8,
+        opaque=8,
+        near_constant=8,
+        far_constant=8,
+        loop=12,
+        block=20,
+        statement=3,
+        operator=3,
+        subscript=2,
+        wide=6,
+    ),
 )
 _THUMB2_GCC = replace(_THUMB_GCC, multiply_cycles=2, wide_spill=2)
-_ARM_GCC = replace(_THUMB_GCC, wide_spill=2, loop=28, argument=5, statement=24, constant_store=12)
+_ARM_GCC = replace(
+    _THUMB_GCC, wide_spill=2, loop=28, argument=5, statement=24, constant_store=12, detail=None
+)
 _RISCV_CLANG = replace(
-    _THUMB2_GCC, name="clang -Os", function=64, call=8, statement=20, saved=80, thin=64
+    _THUMB2_GCC,
+    name="clang -Os",
+    function=64,
+    call=8,
+    statement=20,
+    saved=80,
+    thin=64,
+    detail=Detail(
+        function=28,
+        frame=8,
+        thin=20,
+        name=2,
+        address=4,
+        computed=10,
+        opaque=12,
+        near_constant=12,
+        far_constant=12,
+        loop=16,
+        block=24,
+        statement=3,
+        operator=3,
+        subscript=2,
+        wide=8,
+    ),
 )
 _SUMS = (Opcode.ADD, Opcode.SUB)
 _ACCESS_CYCLES = {8: 3, 32: 2, 64: 1}  # by the width of a register

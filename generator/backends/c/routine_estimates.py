@@ -52,7 +52,7 @@ def prologue(compiler: Compiler, routine: Routine) -> int:
 def saved(compiler: Compiler, routine: Routine) -> int:
     """The stack beside its arrays, if nothing is inlined into it."""
     most = compiler.thin if routine.is_thin else compiler.saved
-    if compiler.detail is None or routine.is_external:
+    if compiler.register_bits > 8 or routine.is_external:
         return most
     if routine.is_thin and not routine.calls():
         return _LEAST_SAVED
