@@ -54,7 +54,7 @@ def _methods():
     quick = {("ladder", "lopez_dahab"), ("tnaf", "lambda")}
     for scalar in (value.name for value in CHOICE_KEYS["scalar"].of(Family.BINARY).values):
         for system in (value.name for value in CHOICE_KEYS["coordinates"].of(Family.BINARY).values):
-            if scalar != "naf_2qp" or system == "affine":
+            if system == {"naf_2qp": "affine", "halving": "lambda"}.get(scalar, system):
                 marks = () if (scalar, system) in quick else pytest.mark.full
                 yield pytest.param(scalar, system, marks=marks)
 

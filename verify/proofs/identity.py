@@ -74,6 +74,11 @@ class _Proof(Scene):
         self._identities.assume_zero(self.residual(point).term, solved_for=f"y of {name}")
         return point
 
+    def any_double(self, name: str) -> tuple[Affine, Element]:
+        """With any y at all, which claims more and keeps the polynomials small."""
+        root = self.element(f"root of {name}")
+        return Affine(root**2 + root + self.a, self.element(f"y of {name}")), root
+
     def assume_zero(self, value: Element) -> None:
         self._identities.assume_zero(value.term)
 

@@ -117,6 +117,12 @@ class Scene(ABC):
         slope = p.x + p.y / p.x if self._is_binary else (3 * p.x**2 + self.a) / (2 * p.y)
         return self._third_point(p, p, slope)
 
+    def any_double(self, name: str) -> tuple[Affine, Element]:
+        """A finite double on a binary curve, and either root of z^2 + z = a + its x."""
+        half = self.point(name)
+        self.assume_nonzero(half.x)
+        return self.tangent(half), half.x + half.y / half.x
+
     def point_of_order_two(self) -> Affine:
         """Any such point, in odd characteristic."""
         point = Affine(self._x_of_order_two(), self.zero)

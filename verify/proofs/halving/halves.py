@@ -1,21 +1,20 @@
 """What the halvings must compute, on a curve with Tr(a) = 1.
 
-A point of odd order is 4Q for a Q of odd order, and its half of odd order is 2Q. So the cases start
-from Q, and the algebra is that of doubling. Two facts stand in for the calls that algebra cannot
-follow. By the trace criterion, the x of a double has trace 1, and so has its square. And
-`fe_slope_N` of that square is a root of z^2 + z = x + a, so it is the slope of the point that was
-doubled, or that plus 1: there is a case for each.
+A point of odd order is 2H for one H of odd order, which is a double too. So the cases start from H,
+and the algebra is that of doubling. Two facts stand in for the calls that algebra cannot follow.
+By the trace criterion, the x of a double has trace 1, and so has its square. And `fe_slope_N` of
+that square is a root of z^2 + z = x + a. For 2H that is the slope of H or that plus 1, with a case
+for each. For H it is an indeterminate, of which its x is made.
 """
 
 from functools import partial
-from itertools import product
 
 from curvesmith.verify.interface import Interface
 from curvesmith.verify.program import Program
 from curvesmith.verify.proofs.contracts import element
 from curvesmith.verify.proofs.group import Coordinates
 from curvesmith.verify.proofs.halving import slopes
-from curvesmith.verify.proofs.scene import Affine, Element, Formula, Scene
+from curvesmith.verify.proofs.scene import Formula, Scene
 
 _LEAVES = "s^2 + s = a + its x, for points of odd order"
 
@@ -33,10 +32,10 @@ def formulas(program: Program, pair: Coordinates) -> list[Formula]:
             interface,
             statement,
             {
-                f"the roots are the slopes plus {first} and {second}": partial(
-                    _case, pair, interface is in_place, first, second
+                f"the root is the half's slope plus {offset}": partial(
+                    _case, pair, interface is in_place, offset
                 )
-                for first, second in product((0, 1), repeat=2)
+                for offset in (0, 1)
             },
         )
         for interface, statement in (
@@ -46,11 +45,12 @@ def formulas(program: Program, pair: Coordinates) -> list[Formula]:
     ]
 
 
-def _case(pair: Coordinates, is_in_place: bool, first: int, second: int, scene: Scene) -> None:
-    quarter = scene.point("Q")
-    scene.assume_nonzero(quarter.x)
-    half, next_root = _double(scene, quarter, second)
-    whole, root = _double(scene, half, first)
+def _case(pair: Coordinates, is_in_place: bool, offset: int, scene: Scene) -> None:
+    half, next_root = scene.any_double("H")
+    scene.assume_nonzero(half.x)
+    whole = scene.tangent(half)
+    scene.assume_nonzero(whole.x)
+    root = half.x + half.y / half.x + (scene.one if offset else scene.zero)
     scene.assume_result("fe_trace", half.x**2, 1)
     scene.assume_result("fe_trace", half.x**2 + whole.x, 0)
     for name in slopes.NAMES:
@@ -62,10 +62,3 @@ def _case(pair: Coordinates, is_in_place: bool, first: int, second: int, scene: 
         out = scene.call(x=whole.x, y=whole.y)
     pair.expect(scene, out, "p", half)
     scene.expect("s^2 + s", out["s"] ** 2 + out["s"], half.x + scene.a)
-
-
-def _double(scene: Scene, point: Affine, offset: int) -> tuple[Affine, Element]:
-    """The double, and a root of z^2 + z = a + its x."""
-    double = scene.tangent(point)
-    scene.assume_nonzero(double.x)
-    return double, point.x + point.y / point.x + (scene.one if offset else scene.zero)
