@@ -157,9 +157,7 @@ class _Comb:
 
     def _split_top(self, field: BinaryField) -> Operand:
         code, top = self._code, self._a.words - 1
-        kept = ones(field.degree - top * code.word)
-        excess = code.and_(self._total[top], ones(code.word) ^ kept)
-        self._total[top] = code.and_(self._total[top], kept)
+        self._total[top], excess = code.split(self._total[top], field.degree - top * code.word)
         return excess
 
     def _add_multiple(self, word: Operand, position: int, field: BinaryField) -> None:

@@ -9,6 +9,13 @@ from curvesmith.generator.ir.builder import Builder
 from curvesmith.generator.ir.words import Operand, Table
 from curvesmith.model import Algorithm
 
+_INTERLEAVED = Table(
+    "interleaved",
+    "Each byte, with its low half on the even bits and its high half on the odd ones.",
+    8,
+    tuple(gf2.square(byte & 15) | gf2.square(byte >> 4) << 1 for byte in range(256)),
+)
+
 
 def describe(algorithm: Algorithm) -> str:
     if algorithm.name == "table":
@@ -31,6 +38,20 @@ def square_word(code: Builder, word: Operand, algorithm: Algorithm) -> list[Oper
         wide = code.named(code.lookup(_table(bits), word), "square")
         return [code.resize(wide, code.word), code.resize(code.shr(wide, code.word), code.word)]
     return [_look_up(code, word, start, bits) for start in (0, half)]
+
+
+def interleave(code: Builder, even: Operand, odd: Operand, algorithm: Algorithm) -> list[Operand]:
+    """The two words whose even bits are one word, and whose odd bits are another."""
+    if algorithm.get("bits") != code.word:
+        evens = square_word(code, even, algorithm)
+        odds = square_word(code, odd, algorithm)
+        return [code.xor(x, code.shl(y, 1)) for x, y in zip(evens, odds, strict=True)]
+    # Each index has a half of both words: the two exchange one half.
+    even = code.swap_halves(even)
+    change = code.and_(code.xor(even, odd), 0x0F)
+    lower = code.xor(even, change)
+    high = code.lookup(_INTERLEAVED, code.xor(change, odd))
+    return [code.lookup(_INTERLEAVED, code.swap_halves(lower)), high]
 
 
 def _spread(code: Builder, half: Operand) -> Operand:

@@ -248,6 +248,17 @@ class Builder:
         """1 if a > b, and otherwise 0, as a byte. A compiler may branch on it."""
         return self._compute(Opcode.ABOVE, a, b, 8)
 
+    def swap_halves(self, a: Operand) -> Operand:
+        return self._compute(Opcode.SWAP, a, 0)
+
+    def split(self, a: Operand, bits: int) -> tuple[Operand, Operand]:
+        """Its lowest bits, and the others where they are. Only the first takes a mask."""
+        low = self.and_(a, ones(bits))
+        high = self.xor(a, low)
+        if isinstance(high, Value):
+            high.possible &= ~ones(bits)
+        return low, high
+
     def field_of(self, a: Operand, start: int, width: int) -> Operand:
         return self.and_(self.shr(a, start), ones(width))
 

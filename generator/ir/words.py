@@ -117,6 +117,7 @@ class Opcode(Enum):
     SHR_OUT = auto()  # what SHR_BY pushes out, as the next word down would receive it
     TOP_BIT = auto()  # the index of the top set bit, and 0 for 0; a byte
     ABOVE = auto()  # 1 if the first is the greater, and otherwise 0; a byte
+    SWAP = auto()  # the halves of a byte; only where that is an instruction
     NEG = auto()
     ADD = auto()  # only where integers are held in C's own types
     SUB = auto()

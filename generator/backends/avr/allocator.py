@@ -61,6 +61,7 @@ class _Allocator(SumPlacer):
                 self._hint[step.sources[0]] = RESULT_REGISTER
         self._in_product = pinning.products(selection.steps, self._uses, selection.constants)
         self._pinned = self._in_product | pinning.indices(selection.steps, self._uses)
+        self._pinned |= pinning.computed_indices(selection.steps, self._uses)
         self._readers = pinning.readers(selection.steps, self._uses)
         self._partners = pinning.partners(selection.steps, self._uses)
 

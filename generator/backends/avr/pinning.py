@@ -68,6 +68,27 @@ def partners(steps: list[Step], uses: Uses) -> dict[int, tuple[int, int]]:
     return found
 
 
+def computed_indices(steps: list[Step], uses: Uses) -> dict[int, int]:
+    """An index that begins as a copy is made in ZL, if nothing but arithmetic comes between."""
+    pinned: dict[int, int] = {}
+    for position, step in enumerate(steps):
+        if step.action is not Action.LOOKUP or max(uses[step.sources[0]]) > position:
+            continue
+        run = [step.sources[0]]
+        for at in reversed(range(position)):
+            earlier = steps[at]
+            if earlier.action is not Action.ALU:
+                break
+            if earlier.results[0] != run[-1]:
+                continue
+            if all(max(uses[source]) > at for source in earlier.sources):
+                pinned |= dict.fromkeys(run, Z)
+            if max(uses[earlier.sources[0]]) > at:
+                break
+            run.append(earlier.sources[0])
+    return pinned
+
+
 def indices(steps: list[Step], uses: Uses) -> dict[int, int]:
     """An index is loaded and trimmed in ZL, if that comes just before Z is set from it."""
     pinned: dict[int, int] = {}

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from curvesmith.generator.backends.avr import turns
 from curvesmith.generator.backends.avr.added import SCRATCH
-from curvesmith.generator.backends.avr.steps import SPILLS, Action, Selection, Step
+from curvesmith.generator.backends.avr.steps import SPILLS, Action, Selection, Step, Z
 
 _LOWER = tuple(range(2, 16))
 _UPPER = (*range(18, 26), 16, 17)  # those that need no saving come first
@@ -55,6 +55,7 @@ class RegisterFile:
         if register is None or self._lives_on(value) or (needs_upper and register < 16):
             needs_upper = needs_upper or bool(self._constants.get(value))
             register = None if needs_upper else self._take_in_pair(result)
+            register = Z if self._pinned.get(result) == Z else register
             register = register or self._take(needs_upper, wants_upper)
             self._copy(value, register)
         self._locked.add(register)

@@ -46,6 +46,9 @@ _VARIABLE_SHIFTS = {
 
 def select(function: Function, body: list[Op], machine: Machine) -> Selection:
     selector = _Selector(machine)
+    if machine.may_multiply:
+        shifts = (op for op, _ in walk(body) if isinstance(op, Shift) and len(op.operands) == 1)
+        selector.multiplied = {op.amount for op in shifts if all(op.results)}
     arguments = {}
     registers = ARGUMENT_REGISTERS[len(function.arrays) :]
     for value, register in zip(function.scalars, registers, strict=False):
@@ -57,11 +60,18 @@ def select(function: Function, body: list[Op], machine: Machine) -> Selection:
     return Selection(selector.steps, constants, arguments)
 
 
+def _takes_long(shift: Shift) -> bool:
+    """Whether a multiply is faster than shifting one word bit by bit."""
+    low, high = shift.results
+    return bool(low and high) or (shift.amount if low else 8 - shift.amount) > 2
+
+
 class _Selector:
     def __init__(self, machine: Machine) -> None:
         self.steps: list[Step] = []
         self.bytes: dict[Value, tuple[int, ...]] = {}  # lowest first
         self.constants: dict[int, int] = {}
+        self.multiplied: set[int] = set()  # the shifts whose power of two is worth a register
         self._machine = machine
         self._numbers = count()
         self._counters = Counters()
@@ -183,6 +193,8 @@ class _Selector:
         if (op.opcode, size, second) == (Opcode.SHR, 2, 8):
             return self._byte(first, 1), self._constant(0)
         assert size == 1 and isinstance(first, Value) and isinstance(second, int)
+        if op.opcode is Opcode.SWAP:
+            return (self._alu("swap", self._byte(first)),)
         if op.opcode is Opcode.NEG:
             return (self._alu("neg", self._byte(first)),)
         return (self._shift_byte(first, second, left=op.opcode is Opcode.SHL),)
@@ -238,7 +250,7 @@ class _Selector:
     def _shift(self, op: Shift) -> None:
         wanted = [i for i, result in enumerate(op.results) if isinstance(result, Value)]
         low, high = wanted[0], wanted[-1]
-        if len(op.operands) == 1 and low < high and self._machine.may_multiply:
+        if len(op.operands) == 1 and op.amount in self.multiplied and _takes_long(op):
             factors = self._byte(op.operands[0]), self._constant(1 << op.amount)
             self._add(Step(Action.MULTIPLY, self._define(op.results), factors))
             return
