@@ -33,7 +33,6 @@ _REPEATED = "fe_sqr_times"
 _HOT = ("point_mul", "ecdh", "elgamal_decrypt", "ecdsa_verify", "fe_inv")
 # The least share of the time that a kernel must save: of a multiple, and of a mere inversion.
 _LEAST_GAIN, _LEAST_GAIN_ALONE = 0.002, 0.05
-_MOST_IN_REGISTERS = 32  # beyond this a second call costs next to nothing, and proofs grow
 _MOST_TABLES = 3
 _MOST_CALLS_SPELLED = 4
 _CALLS_FLASH = 128  # for the calls that take the place of one
@@ -159,12 +158,14 @@ class Planner:
         return found[::-1]
 
     def _offers(self, way: Way, counts: Sequence[int]) -> Iterator[_Kernel]:
-        cycles, flash = self._sample(way, 2)
-        each = 0 if way.is_table else self._sample(way, 3)[0] - cycles
-        for count in counts:
-            price = cycles + each * (count - 2)
-            if price < count * self._square and (way.is_table or count <= _MOST_IN_REGISTERS):
-                yield _Kernel(way, count, price, flash)
+        """Two kernels are compiled at most, and the cycles of the others follow from theirs."""
+        for count in counts if way.is_table else way.counts:
+            cycles, flash = self._sample(way, way.counts[0])
+            if not way.is_table and (steps := way.counts.index(count)):
+                second, flash = self._sample(way, way.counts[1])
+                cycles += steps * (second - cycles)
+            if cycles < count * self._square:
+                yield _Kernel(way, count, cycles, flash)
 
     def _measure(self, way: Way, count: int) -> tuple[float, int]:
         function = way.build(count)

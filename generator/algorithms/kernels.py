@@ -86,7 +86,7 @@ class FieldKernels:
 
     def _squares_in_parts(self, sqr: Algorithm, reduction: Algorithm) -> bool:
         is_wanted = sqr.name == "spread" and self._folds_values(reduction)
-        return is_wanted and parted_square.applies(self.machine, self.field) and bool(__import__("os").environ.get("PSQ"))
+        return is_wanted and parted_square.applies(self.machine, self.field)
 
     def _squares_in_halves(self, sqr: Algorithm, reduction: Algorithm) -> bool:
         is_held = self._words <= self.machine.held_words

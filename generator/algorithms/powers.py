@@ -11,6 +11,8 @@ from curvesmith.generator.machine import Machine
 from curvesmith.model import BinaryField
 
 _INDEXED_DIGITS = (4, 3, 2)
+_MOST_IN_REGISTERS = 32  # beyond this a second call costs next to nothing, and proofs grow
+_MOST_TURNS_SPELLED = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +21,7 @@ class Way:
 
     build: Callable[[int], Function]
     is_table: bool = False  # if so, its cycles do not depend on N; if not, they are linear in N
+    counts: range = range(2, _MOST_IN_REGISTERS + 1)  # the N that it takes, if it is no table
 
 
 def name_of(count: int) -> str:
@@ -39,20 +42,25 @@ def by_tables(machine: Machine, field: BinaryField, may_index: bool) -> list[Way
 
 
 def in_registers(
-    machine: Machine, bits: int, square: Callable[[Builder, list[Operand]], list[Operand]]
+    machine: Machine,
+    bits: int,
+    square: Callable[[Builder, list[Operand]], list[Operand]],
+    stride: int = 1,
 ) -> Way:
-    """`square` takes the words of an element to those of its square."""
+    """`square` takes the words of an element to those of its power 2^stride."""
+    may_loop = machine.words(bits) <= machine.held_words and not machine.is_cramped
 
     def build(count: int) -> Function:
-        method = f"{count} squarings, between which the element stays in registers."
+        method = f"{count} squarings in registers{f', {stride} at a time' * (stride > 1)}."
         code = Builder(machine, name_of(count), summary_of(count), method)
         r, a = code.element("r", bits, writable=True), code.element("a", bits)
         held = [Carried(f"w{i}", word) for i, word in enumerate(code.load_all(a))]
-        for _ in code.loop(count, rolled=True, carrying=held):
+        for _ in code.loop(count // stride, rolled=may_loop, carrying=held):
             squared = square(code, code.bounded([word.value for word in held], bits))
             for word, value in zip(held, squared, strict=True):
                 word.value = value
         code.store_all(r, [word.value for word in held])
         return code.function
 
-    return Way(cache(build))
+    most = _MOST_IN_REGISTERS if may_loop else _MOST_TURNS_SPELLED * stride
+    return Way(cache(build), counts=range(max(stride, 2), most + 1, stride))
