@@ -22,6 +22,7 @@ from curvesmith.generator.passes.temporaries import TABLE
 from curvesmith.generator.program import Program, link
 
 LEAST_GAIN = 0.005  # of the time of `point_mul`; less is not worth a second multiplier's flash
+MOST_GAIN = 1.1  # a multiplier that is so much slower than another does not overtake it by sharing
 
 _PLAIN = ("fe_add", "fe_add3", "fe_mul", "fe_sqr")
 
@@ -46,13 +47,14 @@ def ways(
     if PREPARE not in kernels:
         return [Sharing(offer)]
     offer = replace(offer, table=_table(kernels[PREPARE], names, word))
+    in_turn = "fe_mul", prices.of_call(PREPARE) + prices.of_call(MUL_PREPARED)
+    halves = replace(offer, prices=(*offer.prices, in_turn))
+    split = [Sharing(halves, nests, splits_mul=True) for nests in (True, False)]
+    if any(array.paged for array in kernels["fe_mul"].locals):
+        split = []  # the halves would undo the choice of an aligned table
     # A whole `fe_mul` that is neither exported nor in a formula would be code for next to nothing.
-    return [
-        Sharing(replace(offer, has_second_table=True), nests=True),
-        *([Sharing(offer)] if exports_mul else []),
-        Sharing(offer, nests=True, splits_mul=True),
-        Sharing(offer, splits_mul=True),
-    ]
+    whole = [Sharing(offer)] if exports_mul or not split else []
+    return [Sharing(replace(offer, has_second_table=True), nests=True), *whole, *split]
 
 
 class Sharer:
@@ -83,21 +85,24 @@ class Sharer:
 
         for name in root:
             multiplies(name)
+        if sharing.splits_mul and sharing.offer.table:
+            found["fe_mul"] = products.holding(self._halves_in_turn(), sharing.offer.table)
         return found
 
     def program(
         self, program: Program, kernels: Mapping[str, Function], sharing: Sharing
     ) -> Program:
         routines = self.routines(program.exported, program.routines, sharing)
-        table, functions = sharing.offer.table, dict(program.functions)
+        functions = dict(program.functions)
         called = {call.callee for routine in routines.values() for call in routine.calls()}
         functions |= {name: kernels[name] for name in called - {*routines, *functions}}
-        if table and PREPARE in called:
-            callees = (callee for function in functions.values() for callee in function.callees())
-            if sharing.splits_mul and functions.get("fe_mul") not in callees:
-                summary = functions.pop("fe_mul").summary
-                routines["fe_mul"] = products.holding(self._halves_in_turn(summary), table)
-            routines = _kept_apart(routines, table)
+        callees = (callee for function in functions.values() for callee in function.callees())
+        if "fe_mul" in routines and functions["fe_mul"] not in callees:
+            routines["fe_mul"] = replace(
+                routines["fe_mul"], summary=functions.pop("fe_mul").summary
+            )
+        if sharing.offer.table:
+            routines = _kept_apart(routines, sharing.offer.table)
         return link(program.exported, functions, routines)
 
     def _rewrite(self, routine: Routine, offer: Offer, is_leaf: bool) -> Routine:
@@ -106,11 +111,11 @@ class Sharer:
             self._rewritten[key] = routine, products.rewrite(routine, offer, is_leaf)
         return self._rewritten[key][1]
 
-    def _halves_in_turn(self, summary: str) -> Routine:
+    def _halves_in_turn(self) -> Routine:
         names = self._names
         body = [invoke(PREPARE, f"&{TABLE}", "b"), invoke(MUL_PREPARED, "r", "a", f"&{TABLE}")]
         parameters = names.output("r"), names.input("a"), names.input("b")
-        return Routine("fe_mul", summary, parameters, body, method="r may alias a or b.")
+        return Routine("fe_mul", "r = a * b", parameters, body, method="r may alias a or b.")
 
 
 def _table(prepare: Function, names: Names, word: int) -> Table:

@@ -11,7 +11,7 @@ from curvesmith.generator.algorithms import api, halving, multiples, rolled
 from curvesmith.generator.algorithms.kernels import FieldKernels
 from curvesmith.generator.algorithms.oef.kernels import ExtensionKernels
 from curvesmith.generator.algorithms.protocols import library
-from curvesmith.generator.algorithms.vector import fused
+from curvesmith.generator.algorithms.vector import fused, scans
 from curvesmith.generator.backends import aarch64, mac2424, x86_64
 from curvesmith.generator.backends.arm import ArmBackend
 from curvesmith.generator.backends.avr import AvrBackend
@@ -105,10 +105,10 @@ class Space:
         return Speed(self.work(arithmetic, plan.method).cost(prices), prices.inv)
 
     def best_speed(self, arithmetic: Arithmetic, plan: Plan) -> Speed:
-        """With products that share work, if the multiplier is the fastest."""
-        is_fastest = self.prices(arithmetic, plan.inv).mul <= self._fastest_mul
-        ways = self._sharings(arithmetic) if is_fastest else []
-        return self.speed(arithmetic, plan, *ways[:1])
+        """With products that share work, if the multiplier is among the fastest."""
+        is_fast = self.prices(arithmetic, plan.inv).mul <= self._fastest_mul * sharing.MOST_GAIN
+        ways = self._sharings(arithmetic) if is_fast else []
+        return min(self.speed(arithmetic, plan, way) for way in (None, *ways[:1]))
 
     @cached_property
     def _fastest_mul(self) -> float:
@@ -227,13 +227,15 @@ class Space:
             return kernels.get(mul, reduce, loops)
         assert sqr is not None
         if rolled.has_loops(mul):
-            return self._rolled_kernels.get(mul, sqr, reduce) | self._halving_kernels
-        return kernels.get(mul, sqr, reduce) | self._halving_kernels
+            return self._rolled_kernels.get(mul, sqr, reduce) | self._method_kernels
+        return kernels.get(mul, sqr, reduce) | self._method_kernels
 
     @cached_property
-    def _halving_kernels(self) -> dict[str, Function]:
+    def _method_kernels(self) -> dict[str, Function]:
         scalars = (method.scalar for method in self.methods)
-        return halving.kernels(self.kernel, self.backend.machine, scalars)
+        machine = self.backend.machine
+        of_scans = scans.kernels(machine, binary(self.kernel.field))
+        return halving.kernels(self.kernel, machine, scalars) | of_scans
 
     def _build_routines(self, plan: Plan) -> dict[str, Routine]:
         return api.build_routines(self._resolved(plan), self.names, self.backend.machine)

@@ -26,7 +26,6 @@ from curvesmith.generator.machine import Machine
 from curvesmith.model import Algorithm, BinaryField
 
 _MOST_TERMS_SPELLED = 5
-_DEEPEST_PREPARED = 2  # each level of Karatsuba triples the tables that are held at once
 _UNFUSED = Algorithm("shift_add", (("fused", 0),))
 _ON_WORDS = Algorithm("comb_lr")  # for a reduction on words, where `mul` is on vectors
 _LONG_DIVISIONS = {
@@ -132,29 +131,14 @@ class FieldKernels:
         return code.function
 
     def _build_prepared(self, mul: Algorithm, reduction: Algorithm) -> list[Function]:
-        m, machine = self.field.degree, self.machine
-        is_split = mul.name == "karatsuba"
-        base, depth = (multiply.base_of(mul), multiply.number(mul, "depth")) if is_split else (mul, 0)
-        lengths = [-(-self._words >> level) for level in range(depth + 1)]
-        bits = lengths[-1] * machine.word if is_split else m
-        is_held = base.name == "comb" and multiply.is_held_in_registers(machine, base, bits)
-        if not is_held or depth > _DEEPEST_PREPARED:
+        is_held = multiply.is_held_in_registers(self.machine, mul, self.field.degree)
+        if mul.name != "comb" or not (is_held and self._folds_values(reduction)):
             return []
-        window = multiply.number(base, "window")
-        if is_split:
-            halves = prepared.of_comb(machine, lengths.pop(), window)
-            for words in reversed(lengths):
-                halves = prepared.of_karatsuba(machine, words, halves)
-            # The halves have no aligned tables, and `fe_mul` becomes them.
-            is_offered = not base.get("aligned")
-            reducer = self._reducer(mul, reduction)
-            return prepared.on_helpers(machine, m, halves, reducer) if is_offered else []
 
         def finish(code: Builder, r: Array, product: Sequence[Operand]) -> None:
             code.store_all(r, self._fold(code, [*product], self.field))
 
-        is_offered = self._folds_values(reduction)
-        return prepared.kernels(machine, self.field, window, finish) if is_offered else []
+        return prepared.kernels(self.machine, self.field, multiply.number(mul, "window"), finish)
 
     def _build_mul_add(self, mul: Algorithm, reduction: Algorithm) -> list[Function]:
         """Only where products are so cheap that their reduction counts."""
