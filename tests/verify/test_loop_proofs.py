@@ -73,7 +73,7 @@ def slow(*values):
         slow(LADDER, BASE, "comb_select", r".*is_negative\);\n}", "}"),
         slow(LADDER, BASE, "", r"(comb_table\[\d+\] = {(\s+0x\w+,){40}\s+0x\w+)", r"\1 ^ 1u"),
         slow(LADDER, JOINT, JOINT, r"return is_infinite", "return 0"),
-        slow(LADDER, JOINT, JOINT, r"&gy, 0\)", "&gy, 1)"),
+        slow(LADDER, JOINT, "joint_add_base", r"&gy, 0\)", "&gy, 1)"),
         slow(WINDOW, SCALAR, "point_multiply", r".*is_even\);\n}", "}"),
         slow(WINDOW, SCALAR, "point_shift", r".*point_double.*", ""),
         slow(WINDOW, SCALAR, "table_extend", r".*fe_inv.*", ""),

@@ -59,8 +59,8 @@ def test_verification_beside_the_ladder_takes_these_digits_and_is_proved():
         pytest.param("tau_recode", "", r"(tau_step10\[2\] = \{\s*0x)\w", r"\g<1>5", marks=FULL),
         pytest.param("tau_recode", "tau_recode", r"\] \^ 4u", "]", marks=FULL),
         pytest.param("points_to_affine", "points_to_affine", r"z\[2\]", "z[0]", marks=FULL),
-        ("scalar_multiply", "point_multiply", r"point_frobenius_3", "point_frobenius"),
-        pytest.param("scalar_multiply", "tau_table_fill", r"\(work, p\)", "(work, opposite)", marks=FULL),
+        ("scalar_multiply", "tau_horner", r"point_frobenius_3", "point_frobenius"),
+        pytest.param("scalar_multiply", "tau_table_fill", r"distinct\(work, &table\[0\]", "distinct(work, p", marks=FULL),
         pytest.param("scalar_multiply", "tau_select", r"& 3u", "& 1u", marks=FULL),
     ],
 )
@@ -80,7 +80,7 @@ def test_a_wrong_edit_is_shown_with_an_input(proof, function, old, new):
         ("point_frobenius_4", "point_frobenius_4", r"&p->z, &p->z", "&p->z, &p->y"),
         pytest.param("scalar_multiply", "tau_table_fill", "conjugate", "frobenius", marks=FULL),
         pytest.param("scalar_multiply", "tau_table_fill", r".*negate\(&table.*", "", marks=FULL),
-        pytest.param("scalar_multiply", "point_multiply", "j < 4", "j < 3", marks=FULL),
+        pytest.param("scalar_multiply", "tau_horner", "j < 4", "j < 3", marks=FULL),
     ],
 )
 def test_a_wrong_edit_in_xs_coordinates_is_refused(proof, function, old, new):
@@ -98,7 +98,7 @@ def test_the_addition_of_xs_is_held_to_equal_and_opposite_points():
 
 @FULL
 def test_the_last_addition_must_be_complete():
-    changed = edited(small(), "ec.c", "point_multiply", "add_complete", "add_distinct")
+    changed = edited(small(), "ec.c", "tau_horner", "add_complete", "add_distinct")
     code, message = outcome(small(), changed, "scalar_multiply")
     assert code == 3, message
 
@@ -130,13 +130,13 @@ def test_a_fault_that_few_scalars_meet_does_not_pass(function, old, new):
         ),
         pytest.param(
             "scalar_multiply",
-            "point_multiply",
-            r"( *ec_tau_recode.*\n)( *ec_tau_table_fill.*\n)",
+            "tau_horner",
+            r"( *ec_tau_select.*\n)( *ec_point_frobenius_3.*\n)",
             r"\2\1",
             marks=FULL,
         ),
         pytest.param(
-            "scalar_multiply", "point_multiply", "add_distinct", "add_complete", marks=FULL
+            "scalar_multiply", "tau_horner", "add_distinct", "add_complete", marks=FULL
         ),
     ],
 )

@@ -55,6 +55,7 @@ def routines(
     """They need the field, and the kernel's `scalar_multiply`."""
     layout = _layout(kernel, names, machine)
     found = [sums.affine_sum(names, layout.curve), separate.affine_multiply(names, layout.curve)]
+    found.append(separate.add_base(names))
     if not option.teeth:
         return [*found, separate.base_multiply(names), separate.joint_multiply(layout)]
     shape, scans = Comb(layout.curve, option.teeth), _must_scan(kernel)

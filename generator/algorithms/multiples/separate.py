@@ -46,12 +46,23 @@ def joint_multiply(layout: Layout, multiply: str = "affine_multiply") -> Routine
         Assign("bits", "0", "unsigned"),
         For("i", layout.curve.scalar_bytes, [Assign("bits", "u1[i]", operator="|=")]),
         If("bits == 0", [Return("0")], chance=0),
-        invoke("base_multiply", "&gx", "&gy", "u1"),
-        flag("is_infinite", invoke("affine_sum", "x", "&y", "&gx", "&gy", 0)),
+        flag("is_infinite", invoke("joint_add_base", "x", "&y", "u1")),
         Return("is_infinite"),
     ]
     routine = joint_routine(layout.names, body, "Two multiplications and a sum.")
-    return replace(routine, elements=("y", "gx", "gy"))
+    return replace(routine, elements=("y",))
+
+
+def add_base(names: Names) -> Routine:
+    """On its own, so that the multiple of G takes no stack while Q is multiplied."""
+    body: list[Statement] = [
+        invoke("base_multiply", "&gx", "&gy", "k"),
+        flag("is_infinite", invoke("affine_sum", "x", "y", "&gx", "&gy", 0)),
+        Return("is_infinite"),
+    ]
+    summary = "(x, y) gains k G, for k in 1 .. n - 1; 1 if the sum is infinite, and otherwise 0"
+    routine = in_place(names, "joint_add_base", body)
+    return replace(routine, summary=summary, elements=("gx", "gy"), returns="uint8_t")
 
 
 def in_place(names: Names, name: str, body: list[Statement]) -> Routine:

@@ -1,5 +1,7 @@
 """The variable-time loops over the digits of a scalar."""
 
+from dataclasses import replace
+
 from curvesmith.generator.algorithms.points.layout import Layout, set_infinity
 from curvesmith.generator.algorithms.scalars.digits import Digits, binary
 from curvesmith.generator.algorithms.scalars.tables import Table
@@ -55,6 +57,12 @@ def right_to_left(layout: Layout) -> list[Routine]:
     ]
     method = "Adds 2^i p for each set bit i, from the bottom."
     return [*digits.routines, multiplication(layout, body, method, whole.local("power"))]
+
+
+def clobbering(multiply: Routine, layout: Layout) -> Routine:
+    """The same `point_multiply`, which may use the place of p for other points."""
+    parameters = *multiply.parameters[:-1], layout.affine.output("p")
+    return replace(multiply, parameters=parameters, method=f"{multiply.method} Clobbers p.")
 
 
 def multiplication(layout: Layout, body: list[Statement], method: str, *stack: Local) -> Routine:

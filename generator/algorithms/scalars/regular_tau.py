@@ -9,9 +9,10 @@ from curvesmith.generator.algorithms.points.koblitz import frobenius_name
 from curvesmith.generator.algorithms.points.layout import Layout
 from curvesmith.generator.algorithms.renaming import renamed
 from curvesmith.generator.algorithms.scalars import tau_table
-from curvesmith.generator.algorithms.scalars.loops import multiplication
+from curvesmith.generator.algorithms.scalars.loops import clobbering, multiplication
 from curvesmith.generator.algorithms.scalars.tau_digits import Alphabet, Expansion
 from curvesmith.generator.algorithms.scalars.tau_recoding import Recoder
+from curvesmith.generator.algorithms.vector import scans
 from curvesmith.generator.ir.routines import (
     Assign,
     Comment,
@@ -50,8 +51,9 @@ def multiply(layout: Layout, window: int, secrecy: Secrecy) -> list[Routine]:
     on_points = [
         *additions,
         *tau_table.filling(layout, tuple(alphabet.values)),
-        _select(layout, alphabet, secrecy.scans),
+        _select(layout, alphabet, secrecy),
         _loop(layout, expansion),
+        _multiply(layout, alphabet.entries),
     ]
     return [
         *Recoder.of(layout.names, expansion, secrecy.machine).routines(),
@@ -59,37 +61,45 @@ def multiply(layout: Layout, window: int, secrecy: Secrecy) -> list[Routine]:
     ]
 
 
+def _multiply(layout: Layout, entries: int) -> Routine:
+    body: list[Statement] = [
+        invoke("tau_table_fill", "table", "r", "p"),
+        invoke("tau_horner", "r", "k", "table", "p"),
+    ]
+    method = "The digits and what makes the table take turns on the stack."
+    table = layout.affine.local("table", entries)
+    return clobbering(multiplication(layout, body, method, table), layout)
+
+
 def _loop(layout: Layout, expansion: Expansion) -> Routine:
-    alphabet, length = expansion.alphabet, expansion.length
+    pair, alphabet, length = layout.affine, expansion.alphabet, expansion.length
     # A formula that is right for equal points serves until the sum so far can be infinite.
     last = max(expansion.exceptional - branch_free.is_unified(layout), 0)
 
+    def select(entry: str, position: int | str) -> Statement:
+        return invoke("tau_select", entry, "table", f"digits[{position}]")
+
     def steps(top: int, count: int, addition: str) -> list[Statement]:
-        position = f"{top} - i" if count > 1 else top
         turn: list[Statement] = [
-            invoke("tau_select", "&entry", "table", f"digits[{position}]"),
+            select("entry", f"{top} - i" if count > 1 else top),
             invoke(frobenius_name(alphabet.shift), "r"),
-            invoke(addition, "r", "&entry"),
+            invoke(addition, "r", "entry"),
         ]
         return [For("i", count, turn)] if count > 1 else turn * count
 
-    left = length - 1
-    start: list[Statement] = [
-        invoke("tau_select", "&entry", "table", f"digits[{left}]"),
-        layout.convert(layout.whole, "r", layout.affine, "&entry"),
-    ]
+    left, stack = length - 1, [Local("uint8_t", "digits", length, length)]
+    start = [select("entry", left), layout.convert(layout.whole, "r", pair, "entry")]
     if tau_table.sums_affine_points(layout, alphabet.entries) and left > expansion.exceptional:
         left -= 1
+        stack.append(pair.local("top"))
         start = [
-            Comment("p is in the table now, so its place is free"),
-            invoke("tau_select", "p", "table", f"digits[{left + 1}]"),
-            *tau_table.repeated(invoke("affine_frobenius", "p"), alphabet.shift),
-            invoke("tau_select", "&entry", "table", f"digits[{left}]"),
-            invoke("point_sum_distinct", "r", "p", "&entry"),
+            select("&top", left + 1),
+            *tau_table.repeated(invoke("affine_frobenius", "&top"), alphabet.shift),
+            select("entry", left),
+            invoke("point_sum_distinct", "r", "&top", "entry"),
         ]
     body: list[Statement] = [
         invoke("tau_recode", "digits", "k"),
-        invoke("tau_table_fill", "table", "r", "&entry", "p"),
         *start,
         *steps(left - 1, left - last, "point_add_distinct"),
         *[Comment("from here on, the addition has more cases")] * (last > 0),
@@ -98,18 +108,24 @@ def _loop(layout: Layout, expansion: Expansion) -> Routine:
     method = (
         f"{length} odd digits in powers of tau^{alphabet.shift}, whatever k is. Before the last "
         f"{expansion.exceptional}, the sum and the difference of the two multiples that are added "
-        "are odd and have norms below n, so their x differ. Clobbers p."
+        "are odd and have norms below n, so their x differ. Clobbers entry."
     )
-    table, entry = layout.affine.local("table", alphabet.entries), layout.affine.local("entry")
-    digits = Local("uint8_t", "digits", length, length)
-    routine = multiplication(layout, body, method, table, entry, digits)
-    return replace(routine, parameters=(*routine.parameters[:-1], layout.affine.output("p")))
+    k = layout.names.bytes_in("k", "SCALAR_BYTES")
+    parameters = layout.whole.output("r"), k, pair.input("table"), pair.output("entry")
+    summary = "r = k table[0], for k in 1 .. n - 1"
+    return Routine("tau_horner", summary, parameters, body, method=method, locals=tuple(stack))
 
 
-def _select(layout: Layout, alphabet: Alphabet, scans: bool) -> Routine:
+def _select(layout: Layout, alphabet: Alphabet, secrecy: Secrecy) -> Routine:
     pair, entries = layout.affine, alphabet.entries
     fetch: list[Statement] = [pair.copy("entry", "&table[index]")]
-    if scans:
+    if (
+        secrecy.scans
+        and entries in scans.lengths(secrecy.machine)
+       
+    ):
+        fetch = [invoke(scans.name_of(entries), "entry", "table", "(uint8_t)index")]
+    elif secrecy.scans:
         turn = [
             Assign("is_wanted", "(uint8_t)((((i ^ index) - 1u) >> 8) & 1u)", HIDDEN_BIT),
             *pair.move_if("entry", "&table[i]", "is_wanted"),

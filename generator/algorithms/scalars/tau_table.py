@@ -8,7 +8,6 @@ from curvesmith.generator.algorithms.scalars.tau_steps import Step, steps
 from curvesmith.generator.ir.routines import (
     Comment,
     Copy,
-    Discard,
     For,
     Local,
     Routine,
@@ -35,8 +34,7 @@ def filling(layout: Layout, digits: tuple[Number, ...]) -> list[Routine]:
     taken = steps_for(layout, digits)
     assert taken
     body: list[Statement] = [pair.copy("&table[0]", "p")]
-    if any(step.sign < 0 for step in taken):
-        body += [pair.copy("opposite", "p"), invoke(pair.negate, "opposite")]
+    body += [invoke(pair.negate, "p")] * any(step.sign < 0 for step in taken)
     in_work = None
     for step in taken:
         entry, z = _places(step.entry)
@@ -50,18 +48,17 @@ def filling(layout: Layout, digits: tuple[Number, ...]) -> list[Routine]:
         in_work = step.entry
     under, stack = list[Routine](), list[Local]()
     if not layout.is_affine:
-        body.append(invoke("points_to_affine", "&table[1]", "z"))
+        body.append(invoke("points_to_affine", "&table[1]", "z", *("work", "p") * _borrows(sums)))
         stack.append(_elements(layout, "z", sums))
         under = [*_moves(layout), _scale(layout), _to_affine(layout, sums)]
     opposites = [step.entry for step in taken if step.value != digits[step.entry]]
     body += [invoke(pair.negate, f"&table[{entry}]") for entry in opposites]
-    body += [Discard("opposite")] * all(step.sign >= 0 for step in taken)
     fill = Routine(
         "tau_table_fill",
         f"table = the multiples of p for {len(digits)} digits; the others are their opposites",
-        (pair.output("table"), whole.output("work"), pair.output("opposite"), pair.input("p")),
+        (pair.output("table"), whole.output("work"), pair.output("p")),
         body,
-        method="Clobbers work and opposite.",
+        method="Clobbers work and p.",
         locals=tuple(stack),
     )
     return [*under, fill]
@@ -72,12 +69,12 @@ def _places(entry: int) -> tuple[str, str]:
 
 
 def _take(layout: Layout, step: Step, is_at_hand: bool, sums_affine: bool) -> list[Statement]:
-    """Leaves the step's point in `work`."""
-    second, (source, z) = "p" if step.sign > 0 else "opposite", _places(step.source)
+    """Leaves the step's point in `work`. Where a step subtracts, `p` holds the opposite."""
+    second, (source, z) = "&table[0]" if step.sign > 0 else "p", _places(step.source)
     if step.sign and step.source == 0 and sums_affine:
         entry, _ = _places(step.entry)
         return [
-            layout.affine.copy(entry, "p"),
+            layout.affine.copy(entry, source),
             *repeated(invoke("affine_frobenius", entry), step.power),
             invoke("point_sum_distinct", "work", entry, second),
         ]
@@ -129,27 +126,23 @@ def _scale(layout: Layout) -> Routine:
 
 
 def _to_affine(layout: Layout, count: int) -> Routine:
-    """`count` is odd."""
-
-    def product(at: int) -> str:
-        """Of z[0] .. z[at]."""
-        return f"&products[{at - 1}]" if at else "&z[0]"
-
-    inverse = product(max(count - 1, 1))
-    body: list[Statement] = []
-    if count > 1:
-        forth = [invoke("fe_mul", "&products[i]", "&products[i - 1]", "&z[i + 1]")]
-        body += [
-            invoke("fe_mul", product(1), "&z[0]", "&z[1]"),
-            *[For("i", count - 1, forth, start=1)] * (count > 2),
-            Comment("the last becomes the inverse of each z that is not yet taken off"),
-        ]
-    body.append(invoke("fe_inv", inverse, product(count - 1)))
+    """`count` is odd. The stack is deepest here, so two idle points lend their members."""
+    parameters = layout.affine.output("p"), layout.names.input("z")
+    lenders = {"work": layout.whole, "spare": layout.affine} if _borrows(count) else {}
+    lent = [member for name, shape in lenders.items() for member in shape.members(name)]
+    own = max(count - 1, 1) - len(lent)
+    places = [*lent, *(f"&products[{i}]" for i in range(own))]
+    product, inverse = ["&z[0]", *places], places[-1]  # of z[0] .. z[i]
     # Written out: a compiler finds the places of a loop that counts down with its multiplier.
+    body: list[Statement] = [
+        *(invoke("fe_mul", product[i], product[i - 1], f"&z[{i}]") for i in range(1, count)),
+        Comment("this becomes the inverse of each z that is not yet taken off"),
+        invoke("fe_inv", inverse, product[count - 1]),
+    ]
     for at in reversed(range(1, count)):
-        single = product(max(at - 1, 1))
+        single = product[max(at - 1, 1)]
         body += [
-            invoke("fe_mul", single, product(at - 1), inverse),
+            invoke("fe_mul", single, product[at - 1], inverse),
             invoke("fe_mul", inverse, inverse, f"&z[{at}]"),
             invoke("point_scale", f"&p[{at}]", single),
         ]
@@ -157,8 +150,14 @@ def _to_affine(layout: Layout, count: int) -> Routine:
     return Routine(
         "points_to_affine",
         f"makes p[i] affine for i below {count}: it is finite, and its z is z[i]",
-        (layout.affine.output("p"), layout.names.input("z")),
+        (*parameters, *(shape.output(name) for name, shape in lenders.items())),
         body,
-        method="Montgomery's trick: one inversion serves them all.",
-        locals=(_elements(layout, "products", max(count - 1, 1)),),
+        method="Montgomery's trick: one inversion serves them all."
+        + " Clobbers work and spare." * bool(lenders),
+        locals=(_elements(layout, "products", own),),
     )
+
+
+def _borrows(count: int) -> bool:
+    """Whether the shared inversion has a use for all five members of two points."""
+    return count > 5

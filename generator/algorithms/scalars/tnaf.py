@@ -9,7 +9,7 @@ from functools import cache
 from math import log2
 
 from curvesmith.generator.algorithms.scalars.digits import Digits, recoding
-from curvesmith.generator.algorithms.scalars.tau import Number, Ring, Window
+from curvesmith.generator.algorithms.scalars.tau import Number, Ring, Window, spell
 from curvesmith.generator.ir.routines import (
     Assign,
     Clear,
@@ -26,6 +26,8 @@ from curvesmith.generator.ir.routines import (
 )
 from curvesmith.model import Curve
 
+_STRIDE = 8  # digits between two passes over the long numbers, which then move down a byte
+_OFFSET = 16  # keeps each part of a digit positive
 _SIZE = Parameter("unsigned ", "size")
 _PARTS = Parameter("uint8_t *", "r0"), Parameter("uint8_t *", "r1")
 
@@ -38,8 +40,8 @@ def digits(names: Names, curve: Curve, width: int) -> Digits:
     norm_bits = (ring.norm(delta) * 65 // 64 + 1).bit_length()
     length = window.most_digits(norm_bits)
     # Before digit i, either part is below 1.07 * 2^((norm_bits - i) / 2) + 23. That fits in
-    # (top - i) / 16 bytes.
-    top = max(norm_bits + 19, length + 15)
+    # (top - i) / 16 bytes, which are never fewer than two.
+    top = max(norm_bits + 19, length + 31)
     significant = min(log2(ring.norm(delta)), 2 * log2(curve.order))
     weight = significant / (width + 1)
     routines = (
@@ -63,60 +65,85 @@ def digits(names: Names, curve: Curve, width: int) -> Digits:
 
 
 def _recode(names: Names, window: Window, length: int, top: int, weight: float) -> Routine:
-    half, size, mean = 1 << window.width - 1, top // 16, max((top - length / 2) / 16 - 0.5, 1)
+    """The low 16 bits of both parts settle 8 digits, so the long numbers move once for all 8."""
+    half, size, mean = 1 << window.width - 1, top // 16, max((top - length / 2) / 16 - 0.5, 2)
     values = [window.values[u if u < half else u - 2 * half] for u in range(1, 2 * half, 2)]
-    data = tuple(
-        Data(
-            f"tnaf_minus{part}",
-            f"Minus the part r{part} of the digit whose residue is 2i + 1.",
-            tuple(-value[part] % 256 for value in values),
+    data = {
+        part: Data(
+            f"tnaf_digit{part}",
+            f"The part r{part} of the digit whose residue is 2i + 1, plus {_OFFSET}.",
+            tuple(value[part] + _OFFSET for value in values),
         )
         for part in (0, 1)
-    )
-    residue = f"(r0[0] + {window.tau}u * r1[0]) & {2 * half - 1}u"
+        if any(value[part] for value in values)
+    }
     odd: list[Statement] = [
         Comment(f"modulo tau^{window.width}, tau is {window.tau}"),
-        Assign("residue", residue, "const unsigned"),
+        Assign("residue", f"(low0 + {window.tau}u * low1) & {2 * half - 1}u", "const unsigned"),
         Assign("digits[i]", f"(int8_t)((int)(residue ^ {half}u) - {half})"),
         *(
-            invoke("bytes_add", f"r{i}", "size", f"{names.symbol(d.name)}[residue / 2]", turns=mean)
-            for i, d in enumerate(data)
-            if any(d.items)
+            Assign(f"low{i}", f"{_OFFSET}u - {names.symbol(d.name)}[residue / 2]", operator="+=")
+            for i, d in data.items()
         ),
     ]
-    turn: list[Statement] = [
+    reload = [Assign(f"low{i}", f"r{i}[0] | (unsigned)r{i}[1] << 8") for i in (0, 1)]
+    advance: list[Statement] = [
         Comment("r loses half a bit with each digit"),
-        Assign("size", f"({top} - i) / 16", "const unsigned"),
-        If("(r0[0] & 1) != 0", odd, [Assign("digits[i]", "0")], weight / length),
+        Assign("size", f"({top + _STRIDE - 1} - i) / 16", "const unsigned"),
         invoke("tnaf_divide", "r0", "r1", "size", turns=mean),
+        Comment("that left the digits in; they change little, and the low bytes say how much"),
+        *(
+            invoke("bytes_add", f"r{i}", "size", f"(uint8_t)(low{i} - r{i}[0])", turns=mean)
+            for i in (0, 1)
+        ),
+        *reload,
     ]
-    body: list[Statement] = [invoke("tnaf_reduce", "r0", "r1", "k"), For("i", length, turn)]
+    turn: list[Statement] = [
+        If("(low0 & 1u) != 0", odd, [Assign("digits[i]", "0")], weight / length),
+        Comment("divide by tau, which spoils a top bit"),
+        Assign("half", "low0 >> 1", "const unsigned"),
+        Assign("low0", f"low1 {'+' if window.ring.mu > 0 else '-'} half"),
+        Assign("low1", "0u - half"),
+        If(f"i % {_STRIDE} == {_STRIDE - 1}", advance, chance=1 / _STRIDE),
+    ]
+    body: list[Statement] = [
+        invoke("tnaf_reduce", "r0", "r1", "k"),
+        *(replace(load, type="unsigned") for load in reload),
+        For("i", length, turn),
+    ]
     return replace(
         recoding(names, "k modulo delta in powers of tau", length, body),
-        data=tuple(d for d in data if any(d.items)),
-        locals=(_bytes("r0", size + 1), _bytes("r1", size)),
+        data=tuple(data.values()),
+        locals=(_bytes("r0", size + 1), _bytes("r1", size + 1)),
     )
 
 
 def _divide(ring: Ring) -> Routine:
-    minus_half = "(half ^ 0xffu)"
+    factor = ring.conjugate(ring.times_tau((1, 0), _STRIDE))
+    rows = list(zip(factor, ring.times_tau(factor), strict=True))
+
+    def products(row: tuple[int, int], at: str) -> str:
+        return " + ".join(
+            f"{abs(times)}u * " + (f"r{i}[{at}]" if times > 0 else f"(uint8_t)(r{i}[{at}] ^ 0xffu)")
+            for i, times in enumerate(row)
+        )
+
     turn: list[Statement] = [
-        Assign("half", "(uint8_t)((r0[i] >> 1) | ((r0[i + 1] & 1u) << 7))", "const uint8_t"),
-        Assign("sum", f"(sum >> 8) + r1[i] + {'half' if ring.mu > 0 else minus_half}"),
-        Assign("negated", f"(negated >> 8) + {minus_half}"),
-        Assign("r0[i]", "(uint8_t)sum"),
-        Assign("r1[i]", "(uint8_t)negated"),
+        *(Assign(f"sum{i}", f"(sum{i} >> 8) + {products(r, 'i + 1')}") for i, r in enumerate(rows)),
+        *(Assign(f"r{i}[i]", f"(uint8_t)sum{i}") for i in (0, 1)),
     ]
+    carries = [sum(-times for times in row if times < 0) for row in rows]
     body: list[Statement] = [
-        Assign("r0[size]", "(uint8_t)(r0[size - 1] >> 7)"),
-        Comment("a negation is the complement, with a carry into its lowest byte"),
-        Assign("sum", "0" if ring.mu > 0 else "0x100", "unsigned"),
-        Assign("negated", "0x100", "unsigned"),
+        *(Assign(f"r{i}[size]", f"(uint8_t)(0u - (r{i}[size - 1] >> 7))") for i in (0, 1)),
+        Comment("minus a number is its complement plus 1"),
+        *(
+            Assign(f"sum{i}", f"{carries[i]}u + {products(row, '0')}", "unsigned")
+            for i, row in enumerate(rows)
+        ),
         For("i", "size", turn),
     ]
-    sign = "+" if ring.mu > 0 else "-"
-    summary = "divides r0 + r1 tau by tau, for an even r0"
-    method = f"(r0, r1) = (r1 {sign} r0 / 2, -r0 / 2). r0 has a spare byte, for its sign."
+    summary = f"divides r0 + r1 tau by tau^{_STRIDE}, and rounds both parts down"
+    method = f"That is the product with ({spell(factor)}) / 256. Each part has a spare byte."
     return Routine("tnaf_divide", summary, (*_PARTS, _SIZE), body, method=method)
 
 

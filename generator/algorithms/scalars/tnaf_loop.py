@@ -7,7 +7,7 @@ from curvesmith.generator.algorithms.points.koblitz import frobenius_name
 from curvesmith.generator.algorithms.points.layout import Layout, set_infinity
 from curvesmith.generator.algorithms.renaming import renamed
 from curvesmith.generator.algorithms.scalars import tau_table, tnaf
-from curvesmith.generator.algorithms.scalars.loops import multiplication
+from curvesmith.generator.algorithms.scalars.loops import clobbering, multiplication
 from curvesmith.generator.algorithms.scalars.tables import Table
 from curvesmith.generator.algorithms.scalars.tau import Number, Ring, Window
 from curvesmith.generator.ir.routines import (
@@ -60,7 +60,7 @@ def multiply(layout: Layout, width: int) -> list[Routine]:
     ]
     body: list[Statement] = [
         invoke("scalar_recode", "digits", "k"),
-        invoke("tau_table_fill", "table", "r", "&opposite", "p"),
+        invoke("tau_table_fill", "table", "r", "p"),
         set_infinity("r"),
         Assign("started", "0", "uint8_t"),
         Comment("how many turns have had their Frobenius map already"),
@@ -70,7 +70,6 @@ def multiply(layout: Layout, width: int) -> list[Routine]:
     stack = (
         Local("int8_t", "digits", length, length),
         pair.local("table", table.length),
-        pair.local("opposite"),
     )
     filling = tau_table.filling(layout, _values(layout, width))
     return [
@@ -80,7 +79,7 @@ def multiply(layout: Layout, width: int) -> list[Routine]:
             for r in filling
         ),
         table.signed_addition(pair.add, "r = r + the point of this odd digit"),
-        multiplication(layout, body, digits.method, *stack),
+        clobbering(multiplication(layout, body, digits.method, *stack), layout),
     ]
 
 

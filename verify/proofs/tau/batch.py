@@ -13,6 +13,8 @@ from curvesmith.verify.readers.c.types import PointerType, StructType
 from curvesmith.verify.readers.c.unit import Signature
 from curvesmith.verify.symbolic.memory import Address
 
+_LONG = 7
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -24,15 +26,26 @@ class Batch:
     @property
     def signature(self) -> Signature:
         """Each array is passed as a pointer to its first member."""
-        point = self.program.unit.types.get(self.program.symbol(self.pair.struct))
-        targets = (t for t in (point, self.program.element) if isinstance(t, StructType))
+        program = self.program
+        shapes = self.pair, *self._scratch.values()
+        point, *others = (program.unit.types.get(program.symbol(s.struct)) for s in shapes)
+        targets = (t for t in (point, program.element, *others) if isinstance(t, StructType))
         return Signature(None, tuple(map(PointerType, targets)))
+
+    @property
+    def _scratch(self) -> dict[str, Coordinates]:
+        """A long batch has two more points, which it fills with any elements."""
+        return {"work": self.whole, "spare": self.pair} if self.count >= _LONG else {}
 
     @property
     def formula(self) -> Formula:
         bits = 8 * self.program.element.size * self.count
         p = Parameter("p", Kind.POINT, 2 * bits, is_output=True)
-        interface = Interface("points_to_affine", (p, Parameter("z", Kind.POINT, bits)))
+        scratch = (
+            shape.parameter(self.program, name, reads=False, writes=True)
+            for name, shape in self._scratch.items()
+        )
+        interface = Interface("points_to_affine", (p, Parameter("z", Kind.POINT, bits), *scratch))
         statement = (
             f"p[i] becomes the affine form of p[i] with z[i], for i below {self.count} and points "
             "of odd order"
@@ -43,7 +56,9 @@ class Batch:
     def stand_in(self, engine: Engine) -> Summary:
         size = self.program.element.size
 
-        def convert(p: Address, z: Address) -> None:
+        def convert(p: Address, z: Address, *scratch: Address) -> None:
+            for place, shape in zip(scratch, self._scratch.values(), strict=True):
+                engine.store(place, *(engine.points.element() for _ in shape.axes))
             for i in range(self.count):
                 x = p + 2 * i * size
                 point = engine.take(self.whole, x, x + size, z + i * size)
