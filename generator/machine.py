@@ -45,12 +45,18 @@ class Machine:
     matches: tuple[Match, ...] = ()
     # Where there are 128-bit vectors: how many plain operations a carry-less product is worth.
     vector_product: int | None = None
+    # Whether such a product may take the low half of one operand, and the high half of the other.
+    crosses_halves: bool = False
     # How many such vectors one register holds.
     lanes: int = 1
     # How many of them a loop may carry; 0 if such kernels can have no loops.
     looped_vectors: int = 0
+    # Whether they have the operations on quarters, which make masks.
+    has_quarters: bool = False
     # Whether so few registers can compute that most held words wait in others, or on the stack.
     is_cramped: bool = False
+    # Whether a load takes longer than an operation, unless it is one of several in a row.
+    has_slow_loads: bool = False
 
     @property
     def has_loops(self) -> bool:

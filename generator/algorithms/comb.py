@@ -5,7 +5,7 @@ position. The sum is shifted between passes. The multiples come from a table. In
 comb with a window of one bit may take them from a mask instead.
 """
 
-from curvesmith.generator.algorithms import nibble_comb
+from curvesmith.generator.algorithms import nibble_comb, sliding_comb
 from curvesmith.generator.ir.builder import Builder
 from curvesmith.generator.ir.words import Array, Index, Operand, Storage, Value
 from curvesmith.generator.machine import Machine
@@ -19,6 +19,8 @@ _LONGEST_UNROLLED_ROW = 24
 
 def fits_registers(machine: Machine, bits: int, window: int) -> bool:
     limit = _LONGEST_BIT_BY_BIT[machine.word] if window == 1 else machine.held_words
+    if nibble_comb.applies(machine, window):
+        limit = nibble_comb.most_words(machine)
     return machine.words(bits + window - 1) <= limit
 
 
@@ -59,6 +61,8 @@ def comb_on_table(
     masked = multiples.rows is None
     if nibble_comb.applies(code.machine, window):
         return nibble_comb.product(code, a, multiples, field)
+    if sliding_comb.applies(code.machine, a, multiples):
+        return sliding_comb.product(code, a, multiples, a.bits + b_bits - 1, window)
     width = code.machine.words(multiples.bits)
     total: list[Operand] = [0] * (a.words + width + 1)
     starts = range(0, min(code.word, a.bits), window)
@@ -164,6 +168,9 @@ def fill_in_strips(code: Builder, table: Array, b: Array, window: int) -> None:
     """
     if nibble_comb.applies(code.machine, window):
         nibble_comb.fill(code, table, b)
+        return
+    if not code.machine.carry_chain:
+        sliding_comb.fill(code, table, b, window)
         return
     width = code.machine.words(table.bits)
     strips = -(-width // (code.machine.held_words // (window + 1)))

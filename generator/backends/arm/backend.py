@@ -6,6 +6,7 @@ from functools import partial
 
 from curvesmith.generator.backends.arm import (
     added,
+    bunching,
     frame,
     hoisting,
     layout,
@@ -19,18 +20,24 @@ from curvesmith.generator.backends.arm import (
 from curvesmith.generator.backends.arm.core import core_of
 from curvesmith.generator.backends.arm.steps import Line
 from curvesmith.generator.backends.backend import Cost, render
-from curvesmith.generator.backends.load_store import allocator, grouping
+from curvesmith.generator.backends.load_store import allocator
 from curvesmith.generator.backends.load_store.backend import LoadStoreBackend
 from curvesmith.generator.backends.load_store.frame import fill
+from curvesmith.generator.backends.load_store.grouping import group_loads
 from curvesmith.generator.backends.load_store.steps import Step
 from curvesmith.generator.extensions import macros, recognise, usage
 from curvesmith.generator.ir.routines import Names
 from curvesmith.generator.ir.words import (
     Array,
+    Compute,
     Function,
+    Load,
     MultiplyAdd,
+    Note,
     OnNumbers,
     Op,
+    Opcode,
+    Store,
     walk,
 )
 from curvesmith.generator.machine import Machine
@@ -72,6 +79,7 @@ class ArmBackend(LoadStoreBackend):
             may_multiply_halves=target.constant_time_short_multiplier,
             widest_factor=arm.widest_factor(isa),
             is_cramped=isa == "thumb1",
+            has_slow_loads=True,
             matches=recognise.select(target.opcodes, 32, partial(added.is_usable, isa)),
         )
         self._opcodes = {macros.mnemonic(opcode): opcode for opcode in target.opcodes}
@@ -93,18 +101,25 @@ class ArmBackend(LoadStoreBackend):
                 isinstance(op, MultiplyAdd) for op, _ in walk(body)
             )
             sizes = dict.fromkeys((*_LOAD_GROUPS[self._isa], *[1] * calls))
-            groups = (grouping.group_loads(body, size) for size in sizes)
+            groups = [body] if self._bunches(body) else map(partial(group_loads, body), sizes)
             self._compiled[function] = min(
                 (self._lower(function, grouped) for grouped in groups),
                 key=lambda c: (c.cost.cycles + c.cost.per_turn, c.cost.flash),
             )
         return self._compiled[function]
 
+    def _bunches(self, body: list[Op]) -> bool:
+        """Straight code on words, with rows that depend on data, spends half its time on loads."""
+        is_plain = all(isinstance(op, Compute | Load | Store | Note) for op in body)
+        has_rows = any(isinstance(op, Load) and op.operands for op in body)
+        sets_flags = any(isinstance(op, Compute) and op.opcode is Opcode.ABOVE for op in body)
+        return self._isa == "thumb2" and is_plain and has_rows and not sets_flags
+
     def _lower(self, function: Function, body: list[Op]) -> Compiled:
         # The kernels of prime fields are short and straight, and much of their time goes on loads.
         hoists = self._isa != "thumb1" and any(isinstance(op, OnNumbers) for op, _ in walk(body))
         steps, size = self._allocate(function, body, hoists)
-        steps = peephole.join_transfers(steps, self._isa, is_hoisted=hoists)
+        steps = peephole.join_transfers(steps, self._isa, is_hoisted=hoists or self._bunches(body))
         written = frozenset(r for step in steps for r in (*step.results, *step.clobbers))
         steps, stack = frame.wrap_in_frame(steps, self._isa, function, written, size)
         sizes = {name: len(opcode.encoding) // 8 for name, opcode in self._opcodes.items()}
@@ -146,6 +161,8 @@ class ArmBackend(LoadStoreBackend):
 
         def allocate(offsets: Mapping[Array, int]) -> list[Step]:
             selection = selector.Selector(self._context, function, offsets).select(body)
+            if self._bunches(body):
+                selection = bunching.bunch_loads(selection, len(core.registers))
             steps = allocator.allocate(selection, core)
             return hoisting.hoist_loads(steps, self._isa) if hoists else steps
 

@@ -35,13 +35,13 @@ def _followers(load: Load, ahead: list[Op]) -> list[Op]:
         elif (
             isinstance(op, Load)
             and (op.cell.array, op.cell.row) == (load.cell.array, load.cell.row)
-            and not any(_may_be_same(op.cell, cell) for cell in written)
+            and not any(may_be_same(op.cell, cell) for cell in written)
         ):
             followers.append(op)
     return followers
 
 
-def _may_be_same(a: Cell, b: Cell) -> bool:
+def may_be_same(a: Cell, b: Cell) -> bool:
     if a.array is not b.array and not a.array.storage is b.array.storage is Storage.ELEMENT:
         return False
     return not (a.is_fixed and b.is_fixed) or (a.row, a.index) == (b.row, b.index)

@@ -115,12 +115,12 @@ class Selector(ABC):
                 word = code.emit(
                     self._names.load, base, immediates=(offset,), remark=describe(op.cell)
                 )
-                self._words[op.defined()[0]] = (word,)
+                self._words[op.defined()[0]], code.steps[-1].cell = (word,), op.cell
             case Store():
                 base, offset = self._addresses.reach(op.cell)
                 sources, remark = (self._word(op.operands[0]), base), describe(op.cell)
                 store = Step(self._names.store, (), sources, (offset,), remark=remark)
-                self._add(replace(store, action=Action.STORE))
+                self._add(replace(store, action=Action.STORE, cell=op.cell))
             case Lookup():
                 self._words[op.defined()[0]] = (self._look_up(op),)
             case Call():

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from curvesmith.generator.ir.words import Cell
+
 WORD_BYTES = 4
 # Virtual registers are numbered from here, so that sp and zero can stand for themselves among them.
 FIRST_VIRTUAL = 32
@@ -51,6 +53,7 @@ class Step:
     turns: Turns | None = None
     # Of an added opcode: its operands, as positions among the results and then the sources.
     spelled: tuple[int, ...] | None = None
+    cell: Cell | None = None  # that it loads or stores
 
 
 @dataclass(frozen=True)
