@@ -50,10 +50,8 @@ def ways(
     in_turn = "fe_mul", prices.of_call(PREPARE) + prices.of_call(MUL_PREPARED)
     halves = replace(offer, prices=(*offer.prices, in_turn))
     split = [Sharing(halves, nests, splits_mul=True) for nests in (True, False)]
-    if any(array.paged for array in kernels["fe_mul"].locals):
-        split = []  # the halves would undo the choice of an aligned table
     # A whole `fe_mul` that is neither exported nor in a formula would be code for next to nothing.
-    whole = [Sharing(offer)] if exports_mul or not split else []
+    whole = [Sharing(offer)] if exports_mul else []
     return [Sharing(replace(offer, has_second_table=True), nests=True), *whole, *split]
 
 

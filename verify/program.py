@@ -43,6 +43,7 @@ from curvesmith.verify.reference import field_of
 from curvesmith.verify.symbolic import terms
 from curvesmith.verify.symbolic.memory import Cell, Region
 from curvesmith.verify.symbolic.observations import Leak
+from curvesmith.verify.symbolic.overlays import Overlaid
 from curvesmith.verify.symbolic.run import Run
 from curvesmith.verify.symbolic.terms import Term
 from curvesmith.verify.trouble import CodeError, UnreadableError
@@ -102,11 +103,6 @@ class _Argument(Region):
         self.rival: _Argument | None = None
         self.read_late = False
 
-    @property
-    def leak(self) -> Leak:
-        """A table is never a constant, since `fe_prepare` has written it."""
-        return Leak.ADDRESS if self.kind is Kind.TABLE else super().leak
-
     def write(self, offset: int, cells: list[Cell]) -> None:
         super().write(offset, cells)
         self.written.update(range(offset, offset + len(cells)))
@@ -117,6 +113,19 @@ class _Argument(Region):
             apart = self.rival.written.isdisjoint(range(offset, offset + size))
             self.read_late |= self.kind is not self.rival.kind or not apart
         return super().read(offset, size)
+
+
+class _Table(_Argument, Overlaid):
+    """What `fe_prepare` fills. It lies at one address in that call and the next."""
+
+    def __init__(self, parameter: Parameter, size: int) -> None:
+        super().__init__(parameter, size)
+        self.name, self.address_name = "the table", "start of the table"
+
+    @property
+    def leak(self) -> Leak:
+        """It is never a constant, even where it may not change."""
+        return Leak.ADDRESS
 
 
 class Program:
@@ -269,7 +278,8 @@ class Program:
 
     def _regions(self, interface: Interface, aliased: Collection[str]) -> dict[str, _Argument]:
         pointers = [p for p in interface.parameters if p.is_pointer]
-        regions = {p.name: _Argument(p, self.size(p)) for p in pointers}
+        kinds = {p: _Table if p.kind is Kind.TABLE else _Argument for p in pointers}
+        regions = {p.name: kind(p, self.size(p)) for p, kind in kinds.items()}
         if aliased:
             sharing = [p for p in pointers if p.is_output or p.name in aliased]
             shared = _Argument(sharing[0], max(self.size(p) for p in sharing))
@@ -320,7 +330,7 @@ class Program:
                 if isinstance(point, StructType)
                 else []
             )
-            count = self.size(parameter) // self.element.size
+            count = self.size(parameter) // self.element.size // parameter.length
             if not isinstance(point, StructType) or members != [self.element] * count:
                 raise UnreadableError(f"{self.symbol(parameter.struct)} is not {count} elements")
             return PointerType(point)

@@ -66,8 +66,7 @@ class FieldKernels:
         """The ways to `fe_sqr_N` that need no table."""
         machine = self.machine
         if self._is_on_vectors(sqr):
-            import os
-            return vector_powers.ways(machine, self.field) if os.environ.get("FUSE") else []
+            return vector_powers.ways(machine, self.field)
         if self._squares_in_parts(sqr, reduction):
             return parted_square.ways(machine, self.field)
         is_held = self._folds_values(reduction) and self._words <= machine.held_words
@@ -138,7 +137,8 @@ class FieldKernels:
         def finish(code: Builder, r: Array, product: Sequence[Operand]) -> None:
             code.store_all(r, self._fold(code, [*product], self.field))
 
-        return prepared.kernels(self.machine, self.field, multiply.number(mul, "window"), finish)
+        window, aligned = multiply.number(mul, "window"), bool(mul.get("aligned"))
+        return prepared.kernels(self.machine, self.field, window, finish, aligned)
 
     def _build_mul_add(self, mul: Algorithm, reduction: Algorithm) -> list[Function]:
         """Only where products are so cheap that their reduction counts."""

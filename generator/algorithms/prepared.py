@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from curvesmith.generator.algorithms import comb
+from curvesmith.generator.algorithms import comb, nibble_comb
 from curvesmith.generator.ir.builder import Builder
 from curvesmith.generator.ir.words import Array, Function, Operand
 from curvesmith.generator.machine import Machine
@@ -14,9 +14,13 @@ _TYPE = "fe_prepared"
 Finish = Callable[[Builder, Array, Sequence[Operand]], None]
 
 
-def kernels(machine: Machine, field: BinaryField, window: int, finish: Finish) -> list[Function]:
+def kernels(
+    machine: Machine, field: BinaryField, window: int, finish: Finish, aligned: bool
+) -> list[Function]:
     bits = field.degree
     shape = comb.table_shape(machine, bits, window)
+    if aligned:
+        shape = nibble_comb.on_pages(machine, shape)
 
     first = Builder(machine, "fe_prepare", f"t = the {shape.rows} multiples of b that a comb adds")
     table = first.prepared("t", shape, _TYPE, writable=True)

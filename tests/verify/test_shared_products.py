@@ -1,5 +1,7 @@
 """The comb's halves and the sum of products: the kernels, and what their callers may do."""
 
+import re
+
 import pytest
 
 from curvesmith.verify import images
@@ -85,6 +87,22 @@ def test_a_sum_of_products_is_proved_and_a_wrong_one_refused():
     code, message = outcome(output, wrong, "fe_mul_add")
     assert code == 3
     assert "r = a * b + c * d" in message
+
+
+@full
+def test_an_aligned_table_must_fit_its_object_wherever_that_lies():
+    output = files("atmega128", *LADDER, "mul=comb(window=4,aligned=1)")
+    for function in ("fe_prepare", "fe_mul_prepared"):
+        assert outcome(output, output.files, function) == PROVED
+    shorter = re.sub(
+        r"w\[(\d+)\](;\n} ec_fe_prepared)",
+        lambda found: f"w[{int(found[1]) - 1}]{found[2]}",
+        output.files["ec.c"],
+    )
+    assert outcome(output, {**output.files, "ec.c": shorter}, "fe_prepare")[0] in (3, 4)
+    # One byte less is another page for one address in 256.
+    earlier = edited(output, "ec_asm.S", "fe_mul_prepared", r"(subi +r30, )(0x0?1|1)\b", r"\g<1>2")
+    assert outcome(output, earlier, "fe_mul_prepared")[0] in (3, 4)
 
 
 @full

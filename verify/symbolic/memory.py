@@ -27,6 +27,7 @@ class Region:
         self.alignment = 1  # what its type promises
         self.writable = True
         self.alive = True
+        self.address_name = ""  # of the input that places it, if several calls must agree on that
 
     @property
     def leak(self) -> Leak:

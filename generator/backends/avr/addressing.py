@@ -157,6 +157,8 @@ class _Addresser:
         for array in homed:
             if array not in in_pairs:
                 self.pointers.keep(Stream(array), arrival[array])
+        for array in (array for array in arrival if array.paged):
+            self._pages.enter(array, arrival[array])
         taken: set[int] = set()
         for step in steps:
             taken.update(TAKEN.get(step.action, ()))

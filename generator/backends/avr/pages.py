@@ -1,4 +1,4 @@
-"""A table in the frame whose rows lie on aligned pages, so that ZL alone picks one."""
+"""A table whose rows lie on aligned pages, so that ZL alone picks one."""
 
 from curvesmith.generator.backends.avr.pointers import Pointers
 from curvesmith.generator.backends.avr.steps import Stream, Z, add_to_pair, op
@@ -9,6 +9,12 @@ from curvesmith.isa.avr import MAX_DISPLACEMENT
 class Pages:
     def __init__(self, pointers: Pointers) -> None:
         self._pointers = pointers
+
+    def enter(self, array: Array, arrival: int) -> None:
+        """Of a parameter. Z stays on it, so its address is kept nowhere else."""
+        code = self._pointers.code
+        code += [op("movw", Z, arrival, remark=f"Z = {array.name}"), *add_to_pair(Z, PAGE - 1)]
+        self._pointers.at[Z] = Stream(array), PAGE - 1
 
     def point_at_row(self, array: Array, register: int) -> None:
         assert self._pointers.holds(Z, Stream(array)), "nothing else may take Z from the table"
@@ -27,8 +33,7 @@ class Pages:
             code += add_to_pair(Z, distance)
             at = PAGE - 1  # ZH is the first page that lies wholly in the array
         if turn := at // PAGE - offset // PAGE:
-            remark = f"page {offset // PAGE}"
-            code.append(op("dec" if turn > 0 else "inc", Z + 1, remark=remark))
+            code.append(op("subi", Z + 1, f"0x{turn % PAGE:02x}", remark=f"page {offset // PAGE}"))
         low, wanted = at % PAGE, offset % PAGE
         if not 0 <= wanted - low <= MAX_DISPLACEMENT:
             low = high = wanted

@@ -17,6 +17,8 @@ def pointed_at(step: Step) -> Array | None:
     """The array of an access that the frame pointer cannot make."""
     if step.action not in (Action.LOAD, Action.STORE) or step.array is None:
         return None
+    if step.array.paged:
+        return None  # it has Z to itself
     return step.array if step.terms or step.array.storage is not Storage.LOCAL else None
 
 
@@ -25,8 +27,9 @@ def plans(function: Function, allocation: Allocation) -> Iterator[Plan]:
     accessed = dict.fromkeys(filter(None, map(pointed_at, allocation.steps)))
     walked_locals = [array for array in accessed if array.storage is Storage.LOCAL]
     arrays = [*function.arrays, *walked_locals]
+    has_pages = any(array.paged for array in (*function.arrays, *function.locals))
     if _is_frameless(function, allocation) and not function.constants:
-        free = (X, Y) if Action.LOOKUP in actions else (Z, X, Y)
+        free = (X, Y) if Action.LOOKUP in actions or has_pages else (Z, X, Y)
         shares = product(free, repeat=len(arrays)) if len(arrays) > len(free) else ()
         for pointers in (*permutations(free, len(arrays)), *shares):
             yield dict(zip(arrays, pointers, strict=True))
@@ -34,7 +37,7 @@ def plans(function: Function, allocation: Allocation) -> Iterator[Plan]:
     choices |= {local: (Z,) for local in function.locals if local not in accessed}
     choices |= dict.fromkeys(arrays[_MOST_ARRAYS_TRIED:], (X,))
     choices |= dict.fromkeys(_used_within_rows(allocation.steps), (X,))
-    if any(local.paged for local in function.locals):
+    if has_pages:
         choices |= dict.fromkeys(arrays, (X,))
     choices |= dict.fromkeys(function.constants, (Z,))
     for pointers in product(*choices.values()):

@@ -78,7 +78,8 @@ class AddressSpace:
 
     def place(self, region: Region, alignment: int = 1) -> Term:
         if region not in self.starts:
-            name, low = f"start of object {len(self.starts)}", alignment.bit_length() - 1
+            name = region.address_name or f"start of object {len(self.starts)}"
+            low = alignment.bit_length() - 1
             if self._run.values is None:
                 high = terms.var(name + self._run.suffix, self._bits - low, terms.PLACEMENT)
             else:

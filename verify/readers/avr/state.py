@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from curvesmith.verify.readers.assembly.addresses import AddressSpace
 from curvesmith.verify.readers.assembly.program import RETURNED
-from curvesmith.verify.readers.avr.pages import PagedStack, is_aligned
+from curvesmith.verify.readers.avr.pages import PagedStack, aligned, is_aligned
 from curvesmith.verify.symbolic import terms
 from curvesmith.verify.symbolic.memory import Address
+from curvesmith.verify.symbolic.overlays import Overlaid
 from curvesmith.verify.symbolic.run import ConventionError, Run
 from curvesmith.verify.symbolic.terms import Term
 from curvesmith.verify.trouble import FaultError, UnreadableError
@@ -159,8 +160,8 @@ class Cpu:
 
     def _resolve(self, low: Term, high: Term) -> Address:
         if (low, high) not in self._resolved:
-            if is_aligned(low, high) and self.memory.region_of(high) is self.stack:
-                self._resolved[low, high] = self.stack.aligned(self.memory, low, high)
+            if is_aligned(low, high) and isinstance(whole := self.memory.region_of(high), Overlaid):
+                self._resolved[low, high] = aligned(whole, self.memory, low, high)
             else:
                 self._resolved[low, high] = self.memory.resolve(terms.concat([low, high]))
         return self._resolved[low, high]
