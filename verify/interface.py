@@ -37,6 +37,7 @@ class Parameter:
     struct: str = ""  # the type of a point, without the prefix
     value: int | None = None  # of a number that the contract fixes
     residues: OptimalField | None = None  # if its value is coefficients, each below a prime
+    length: int = 1  # of an array of points
 
     @property
     def is_pointer(self) -> bool:

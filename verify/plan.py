@@ -21,6 +21,7 @@ from curvesmith.verify.proofs import (
     order,
     powers,
     protocols,
+    scans,
     strings,
     tau,
 )
@@ -110,7 +111,7 @@ def _field_families(program: Program) -> list[Family]:
         *basic, inverse = binary.field_contracts(program.field)
         contracts = [*basic, *powers.contracts(program, program.field), *halving.contracts(program)]
         contracts.append(inverse)
-        contracts += fused.contracts(program, program.field)
+        contracts += [*scans.contracts(program), *fused.contracts(program, program.field)]
         return [*row_families(program), *map(Family.of, contracts)]
     return [*map(Family.of, extension.field_contracts(program, program.field))]
 

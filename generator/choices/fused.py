@@ -10,6 +10,9 @@ from curvesmith.generator.options import place_of
 from curvesmith.model import Algorithm, Kernel
 
 _OPEN = (None, Algorithm("fixed"))
+_WORDS = range(2, 17)
+# A longer formula outgrows the cache of decoded instructions, and calls are faster.
+_MOST_IN_ONE_LANE = 7
 
 
 def widened(
@@ -17,23 +20,21 @@ def widened(
 ) -> list[list[Arithmetic]]:
     """The same tiers with the fused forms, or those alone if they were asked for."""
     asked = kernel.choices.reduce
-    import os
-
-    if not os.environ.get("FUSE"):
-        return tiers
-    applies = machine.vector_product and kernel.has_points and kernel.field.degree > HALF
+    words = -(-kernel.field.degree // HALF)
+    applies = machine.vector_product and kernel.has_points and words in _WORDS
+    pays = machine.lanes > 1 or words <= _MOST_IN_ONE_LANE
 
     def forms(tier: list[Arithmetic]) -> list[Arithmetic]:
         able = (a for a in tier if applies and is_carryless(a.mul) and is_carryless(a.sqr))
         return [a._replace(reduce=fused.REDUCTION) for a in able if a.reduce.name == "fixed"]
 
     if not fused.is_asked(asked):
-        return [tier + forms(tier) for tier in tiers] if asked in _OPEN else tiers
+        return [tier + forms(tier) for tier in tiers] if asked in _OPEN and pays else tiers
     if found := [*filter(None, map(forms, tiers))]:
         return found
     message = f"`reduce = {asked}` does not apply to this kernel"
     cause = (
-        "it needs points over a field of more than 64 bits, and `clmul` in both `mul` and `sqr`, "
+        "it needs points over a field of 65 to 1,024 bits, and `clmul` in both `mul` and `sqr`, "
         "in assembly for `x86-64` or `aarch64`"
     )
     raise InputError(Diagnostic(message, place_of(kernel, "reduce"), cause, "set `reduce = fixed`"))

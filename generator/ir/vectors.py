@@ -67,6 +67,11 @@ class Spread(Op):
 
 
 @dataclass(eq=False, slots=True)
+class Fill(Op):
+    """Puts a byte that is an argument into each quarter."""
+
+
+@dataclass(eq=False, slots=True)
 class Entry(Op):
     """In a loop: a constant of its own for each turn, and in that for each lane."""
 
@@ -153,6 +158,10 @@ class VectorBuilder(Builder):
 
     def spread(self, a: Operand, quarter: int) -> Operand:
         return self._once((Spread, a, quarter), Spread((), (a,), quarter), ones(VECTOR))
+
+    def fill(self, argument: Value) -> Operand:
+        reach = sum(argument.possible << low for low in range(0, VECTOR, QUARTER))
+        return self._once((Fill, argument), Fill((), (argument,)), reach)
 
     def entry(self, turns: Sequence[tuple[int, ...]]) -> Operand:
         return self._once(object(), Entry((), (), turns), ones(VECTOR))

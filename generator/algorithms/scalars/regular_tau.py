@@ -119,11 +119,7 @@ def _loop(layout: Layout, expansion: Expansion) -> Routine:
 def _select(layout: Layout, alphabet: Alphabet, secrecy: Secrecy) -> Routine:
     pair, entries = layout.affine, alphabet.entries
     fetch: list[Statement] = [pair.copy("entry", "&table[index]")]
-    if (
-        secrecy.scans
-        and entries in scans.lengths(secrecy.machine)
-       
-    ):
+    if secrecy.scans and entries in scans.lengths(secrecy.machine):
         fetch = [invoke(scans.name_of(entries), "entry", "table", "(uint8_t)index")]
     elif secrecy.scans:
         turn = [

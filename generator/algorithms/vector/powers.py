@@ -5,7 +5,7 @@ from functools import cache, partial
 
 from curvesmith.generator.algorithms import linear_maps
 from curvesmith.generator.algorithms.powers import Way, name_of, summary_of
-from curvesmith.generator.algorithms.vector import products, reduction
+from curvesmith.generator.algorithms.vector import reduction
 from curvesmith.generator.ir.builder import Carried
 from curvesmith.generator.ir.folding import ones, possible
 from curvesmith.generator.ir.vectors import LOW, QUARTER, VECTOR, VectorBuilder
@@ -27,12 +27,8 @@ def ways(machine: Machine, field: BinaryField) -> list[Way]:
 def _in_registers(machine: Machine, field: BinaryField, count: int) -> Function:
     code, m = VectorBuilder(machine, name_of(count), summary_of(count)), field.degree
     r, vectors = code.element("r", m, writable=True), code.load_all(code.element("a", m))
-    for done in range(1, count + 1):
-        code.note(f"a^{1 << done}")
-        with code.without_notes():
-            whole = products.square(code, vectors)
-            vectors = reduction.cheapest(code.machine, field).run(code, whole, field)
-    code.store_all(r, vectors)
+    whole = reduction.squared(code, vectors, field, count)
+    code.store_all(r, reduction.cheapest(code.machine, field).run(code, whole, field))
     code.function.body = remove_dead_code(code.function.body)
     code.function.method = f"{count} squarings in registers."
     return code.function

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from curvesmith.generator.algorithms.multiply import number
+from curvesmith.generator.algorithms.vector import zipped
 from curvesmith.generator.algorithms.vector.sums import Sum
 from curvesmith.generator.ir.folding import possible
 from curvesmith.generator.ir.vectors import HIGH, LOW, Half, VectorBuilder
@@ -19,6 +20,8 @@ def depth_of(mul: Algorithm) -> int:
 
 def multiply(code: VectorBuilder, a: Vectors, b: Vectors, depth: int) -> Sum:
     """So many levels of Karatsuba's method, the last within a vector; below them, schoolbook."""
+    if depth and code.machine.crosses_halves:
+        return zipped.multiply(code, halves(a), halves(b), depth)
     if depth == 0 or (len(a) == 1 and not Half(a[0], HIGH).possible):
         return schoolbook(code, a, b)
     if len(a) == 1:

@@ -1,12 +1,13 @@
 """Reduction in vectors by f = x^m + tail, in whichever way takes least work for this f."""
 
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache, partial
 from typing import NamedTuple
 
 from curvesmith.algebra import gf2
 from curvesmith.generator.algorithms.reduce import gap_of, quotient_of, tail_of
-from curvesmith.generator.algorithms.vector.products import halves
+from curvesmith.generator.algorithms.vector.products import halves, square
 from curvesmith.generator.algorithms.vector.sums import Sum
 from curvesmith.generator.ir.folding import ones
 from curvesmith.generator.ir.vectors import (
@@ -33,19 +34,40 @@ class Reduction(NamedTuple):
     run: Callable[[VectorBuilder, Sum, BinaryField], list[Operand]]
 
 
+def squared(code: VectorBuilder, a: Sequence[Operand], field: BinaryField, times: int) -> Sum:
+    """a^(2^times), not reduced. On the way it may be reduced only until it fits its words."""
+    whole, modulus = square(code, a), _between_squarings(code.machine, field)
+    with code.without_notes():
+        for _ in range(times - 1):
+            whole = square(code, cheapest(code.machine, modulus).run(code, whole, modulus))
+    return whole
+
+
+@cache
+def _between_squarings(machine: Machine, field: BinaryField) -> BinaryField:
+    """f, or the multiple of f by a power of x whose degree is a whole number of words."""
+    loose = replace(field, polynomial=field.polynomial << -field.degree % HALF)
+    return min(loose, field, key=lambda f: _work(machine, f, cheapest(machine, f)))
+
+
+def _work(machine: Machine, field: BinaryField, reduction: Reduction) -> int:
+    code = VectorBuilder(machine, "trial", "")
+    c = code.pointer("c", 2 * field.degree - 1, writable=True)
+    code.store_all(c, reduction.run(code, Sum(code, code.load_all(c)), field))
+    ops = (op for op in remove_dead_code(code.function.body) if not isinstance(op, Note))
+    return sum(_product_work(code) if isinstance(op, HalfProduct) else 1 for op in ops)
+
+
 @cache
 def cheapest(machine: Machine, field: BinaryField) -> Reduction:
-    def work(reduction: Reduction) -> int:
-        code = VectorBuilder(machine, "trial", "")
-        c = code.pointer("c", 2 * field.degree - 1, writable=True)
-        code.store_all(c, reduction.run(code, Sum(code, code.load_all(c)), field))
-        ops = (op for op in remove_dead_code(code.function.body) if not isinstance(op, Note))
-        return sum(_product_work(code) if isinstance(op, HalfProduct) else 1 for op in ops)
-
     by_quotient = Reduction("The quotient comes from the reciprocal of f.", _barrett)
     if min(VECTOR, field.degree) > _MOST_ROUNDS * gap_of(field):
         return by_quotient
-    return min(Reduction("The high part is folded down.", _fold), by_quotient, key=work)
+    return min(
+        Reduction("The high part is folded down.", _fold),
+        by_quotient,
+        key=partial(_work, machine, field),
+    )
 
 
 def _fold(code: VectorBuilder, c: Sum, field: BinaryField) -> list[Operand]:

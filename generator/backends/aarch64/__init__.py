@@ -18,6 +18,6 @@ CORE = Core(
     move=selector.move,
     frame=frame.frame,
     timing=aarch64.INSTRUCTIONS.__getitem__,
-    size=lambda _: aarch64.INSTRUCTION_BYTES,
+    size=lambda code: len(code) * aarch64.INSTRUCTION_BYTES,
     spell=printer.spell,
 )

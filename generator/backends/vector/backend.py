@@ -37,9 +37,15 @@ class VectorBackend(CBackend):
 
     def __init__(self, core: Core, target: Target, names: Names, may_multiply: bool) -> None:
         super().__init__(target, HALF, may_multiply)
-        self.machine = replace(self.machine, vector_product=core.product_work, lanes=core.lanes)
+        self.machine = replace(
+            self.machine,
+            vector_product=core.product_work,
+            lanes=core.lanes,
+            crosses_halves=core.crosses_halves,
+        )
         if core.loop:
-            self.machine = replace(self.machine, looped_vectors=len(core.registers) - _FOR_A_TURN)
+            held = len(core.registers) - _FOR_A_TURN
+            self.machine = replace(self.machine, looped_vectors=held, has_quarters=True)
         self._core, self._names = core, names
         self.assemble = cache(self._assemble)
 
@@ -64,7 +70,7 @@ class VectorBackend(CBackend):
         code = [line.instruction for line in lines if line.instruction]
         runs = ((line.instruction.mnemonic, line.times) for line in lines if line.instruction)
         issue = sum(times * core.timing(mnemonic).throughput for mnemonic, times in runs)
-        flash = sum(map(core.size, code)) + VECTOR_BYTES * len(constants)
+        flash = core.size(code) + VECTOR_BYTES * len(constants)
         cost = Cost(round(max(issue, self._longest_chain(selection))), flash, frame.stack)
         return Assembled(lines, constants, selection.register_bytes, cost)
 

@@ -33,12 +33,14 @@ class Core:
     move: Callable[[Register | Memory, Register | Memory], Instruction]  # to, from
     frame: Callable[[int, str | None], Frame]  # from the bytes of spills, and the table if any
     timing: Callable[[str], Timing]
-    size: Callable[[Instruction], int]
+    size: Callable[[Sequence[Instruction]], int]
     spell: Callable[[Instruction], str]
 
     # What opens and closes a loop: from its table, the bytes of a row of that, and its turns.
+    # A core that has loops selects the operations on quarters too.
     loop: Callable[[Memory, int, int], tuple[list[Line], list[Line]]] | None = None
     row_register: str = ""  # which that points at each row in turn
+    crosses_halves: bool = False  # a product may take a low half and a high one
     lanes: int = 1  # the vectors in a register
     takes_any_address: bool = False  # an operand in memory need not be aligned
     after_lanes: tuple[Instruction, ...] = ()  # what ends a function that has used the high ones

@@ -22,14 +22,16 @@ def select(core: Core, function: Function, body: list[Op], table: str) -> Select
     selection = Selection(
         core.table_register or table, wide=_wide(body), is_fused=function.is_fused
     )
-    arguments: dict[object, str] = {
+    arguments = selection.arguments
+    arguments |= {
         parameter: core.arguments[i]
         for i, parameter in enumerate([*function.arrays, *function.scalars])
     }
 
     def address(cell: Cell) -> Memory:
-        assert isinstance(cell.index, int)
-        return Memory(arguments[cell.array], cell.index * VECTOR_BYTES, is_half=is_lone_half(cell))
+        assert isinstance(cell.index, int) and isinstance(cell.row, int)
+        offset = cell.row * cell.array.bits // 8 + cell.index * VECTOR_BYTES
+        return Memory(arguments[cell.array], offset, is_half=is_lone_half(cell))
 
     for op in body:
         match op:

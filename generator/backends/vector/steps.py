@@ -51,6 +51,7 @@ class Selection:
     constants: dict[int, Value] = field(default_factory=dict)
     wide: set[Value] = field(default_factory=set)  # those whose high lane is used
     is_fused: bool = False  # if not, any element may be any other
+    arguments: dict[object, str] = field(default_factory=dict)  # the register of each
     entries: dict[Value, Memory] = field(default_factory=dict)  # in a loop's row
     rows: list[int] = field(default_factory=list)  # its table, which comes before the constants
     made: dict[tuple[object, ...], Value] = field(default_factory=dict)

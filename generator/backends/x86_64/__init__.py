@@ -22,8 +22,9 @@ CORE = Core(
     move=selector.move,
     frame=frame.frame,
     timing=lambda mnemonic: x86_64.INSTRUCTIONS[mnemonic].timing,
-    size=x86_64.size,
+    size=x86_64.total_size,
     spell=printer.spell,
+    crosses_halves=True,
     loop=selector.loop,
     row_register=x86_64.ROW_REGISTER,
 )

@@ -11,26 +11,22 @@ from curvesmith.isa.vectors import Instruction, Memory, Register
 
 
 def select(selection: Selection, op: Op) -> None:
-    [result] = op.defined()
+    [result], start = op.defined(), len(selection.steps)
     if isinstance(op, HighLane):
-        step = Step("vextracti128", result, tuple(map(selection.value, op.operands)), (HIGH,))
+        selection.steps.append(Step("vextracti128", result, tuple(op.used()), (HIGH,)))
     elif isinstance(op, Pack):
-        step = _pack(result, tuple(map(selection.value, op.operands)), op.lanes)
+        selection.steps.append(_pack(result, tuple(op.used()), op.lanes))
     else:
         if isinstance(op, Join) and result in selection.wide and op.operands[1] == 0:
             op = _without_movq(op)
         selector.select(selection, op)
-        legacy = selection.steps.pop()
-        assert isinstance(legacy, Step)
-        step = _extended(legacy)
-    selection.steps.append(step)
+        _extend_from(selection, start)
 
 
 def spread_bit(selection: Selection, mask: Value, argument: str) -> None:
     start = len(selection.steps)
     selector.spread_bit(selection, mask, argument)
-    added = selection.steps[start:]
-    selection.steps[start:] = [_extended(s) if isinstance(s, Step) else s for s in added]
+    _extend_from(selection, start)
 
 
 def move(target: Register | Memory, source: Register | Memory) -> Instruction:
@@ -59,3 +55,8 @@ def _pack(result: Value, sources: tuple[Value, ...], lanes: tuple[int, int]) -> 
 def _extended(step: Step) -> Step:
     swapped = step.swapped and _extended(step.swapped)
     return replace(step, mnemonic=f"v{step.mnemonic}", is_tied=False, swapped=swapped)
+
+
+def _extend_from(selection: Selection, start: int) -> None:
+    added = selection.steps[start:]
+    selection.steps[start:] = [_extended(s) if isinstance(s, Step) else s for s in added]

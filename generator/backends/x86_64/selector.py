@@ -9,6 +9,7 @@ from curvesmith.generator.ir.vectors import (
     HIGH,
     LOW,
     QUARTER,
+    Fill,
     HalfProduct,
     Join,
     ShiftHalves,
@@ -27,6 +28,14 @@ def select(selection: Selection, op: Op) -> None:
     [result] = op.defined()
     if isinstance(op, Join):
         selection.steps.append(_join(selection, result, op))
+        return
+    if isinstance(op, Fill):
+        low, argument = replace(result), LOW_BYTES[selection.arguments[op.operands[0]]]
+        selection.steps += [
+            Line(Instruction("movzbl", ("eax", argument))),
+            Step("movd", low, (), ("eax",)),
+            Step("pshufd", result, (low,), (0,)),
+        ]
         return
     sources = tuple(map(selection.value, op.operands))
     match op:

@@ -3,6 +3,7 @@
 The extension has the VEX form of each, and a few that move lanes.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from curvesmith.isa.vectors import Instruction, Memory, Operand, Register, Timing
@@ -27,6 +28,7 @@ INSTRUCTIONS = {
     "movdqa": Record(4, Timing(0, 0.25)),
     "movdqu": Record(4, Timing(8, 0.5)),
     "movq": Record(4, _SHUFFLE),
+    "movd": Record(4, _SHUFFLE),
     "pxor": Record(4, _LOGIC),
     "pand": Record(4, _LOGIC),
     "pblendw": Record(6, _LOGIC),
@@ -47,7 +49,7 @@ INSTRUCTIONS = {
     "leaq": Record(2, _SCALAR),
     "movl": Record(5, _SCALAR),
     "decl": Record(2, _SCALAR),
-    "jnz": Record(6, _SCALAR),  # or less, over a short loop
+    "jnz": Record(2, _SCALAR),
     "ret": Record(1, Timing(1, 2)),
 }
 _LANE_MOVES = {
@@ -68,6 +70,18 @@ _SIGNED_BYTE = range(-128, 128)
 
 def is_register(base: str) -> bool:
     return base in (*ARGUMENT_REGISTERS, STACK_POINTER, ROW_REGISTER)
+
+
+def total_size(code: Sequence[Instruction]) -> int:
+    """A loop starts after the `movl` that sets its counter. A long one takes a longer jump."""
+    total = start = 0
+    for instruction in code:
+        total += size(instruction)
+        if instruction.mnemonic == "movl":
+            start = total
+        elif instruction.mnemonic == "jnz" and start - total not in _SIGNED_BYTE:
+            total += 4
+    return total
 
 
 def size(instruction: Instruction) -> int:

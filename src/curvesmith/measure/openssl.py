@@ -81,7 +81,7 @@ def compare(
     """Raises ProofFailedError if the two disagree."""
     constants = _constants(comparable_curve(kernel))
     if kernel.target.isa:
-        x86_64.require_host()
+        x86_64.require_host(kernel.target.extensions)
     with tempfile.TemporaryDirectory(prefix="curvesmith-") as folder:
         workspace = Workspace(Path(folder), kernel, prefix, files)
         exported = [name for name in _FUNCTIONS if name in workspace.header.functions]

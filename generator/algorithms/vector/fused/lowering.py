@@ -68,9 +68,8 @@ class _Lowering:
         if turn[0].kind is Kind.PRODUCT:
             whole = products.multiply(code, factors[0], factors[1], products.depth_of(self._mul))
         else:
-            whole = products.square(code, factors[0])
-            for _ in range(turn[0].times - 1):
-                whole = products.square(code, self._reduced(whole))
+            whole = reduction.squared(code, factors[0], self._field, turn[0].times)
+            self.reductions += turn[0].times - 1
         if len(turn) == 1 and self._is_only_added(turn[0]):
             self._unreduced[turn[0]] = whole
         else:
