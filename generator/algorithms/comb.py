@@ -20,7 +20,7 @@ _LONGEST_UNROLLED_ROW = 24
 def fits_registers(machine: Machine, bits: int, window: int) -> bool:
     limit = _LONGEST_BIT_BY_BIT[machine.word] if window == 1 else machine.held_words
     if nibble_comb.applies(machine, window):
-        limit = nibble_comb.most_words(machine)
+        limit = nibble_comb.LONGEST_ROW
     return machine.words(bits + window - 1) <= limit
 
 

@@ -5,6 +5,7 @@ back down, and each word of that sum is shifted just where it is needed again. A
 final can be folded at once, so that nothing else leaves the registers.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from curvesmith.algebra import gf2
@@ -16,6 +17,9 @@ from curvesmith.generator.machine import Machine
 from curvesmith.model import BinaryField
 
 WINDOW = 4
+# A row that the registers cannot hold is added in two bands. Beyond so many words, Karatsuba is
+# about as fast in less than half the flash.
+LONGEST_ROW = 32
 # Each row, and the two whose sum it is, or the one that it doubles. Only three rows are ever
 # alive, each step is one operation, and rows that are near in memory tend to follow each other.
 _WALK = (
@@ -37,9 +41,20 @@ def _folds(machine: Machine, field: BinaryField) -> bool:
 
 
 def on_pages(machine: Machine, table: Array) -> Array:
-    """The same table, aligned. No strip lies on two pages."""
-    words = machine.words(table.bits)
-    return replace(table, words=words, paged=words if words <= PAGE >> WINDOW else 2 * _STRIP + 1)
+    """The same table, aligned. Its pages are as few as can be, and then so are its strips."""
+    words, room = machine.words(table.bits), PAGE >> WINDOW
+    pages = -(-words // room)
+    return replace(table, words=words, paged=max(-(-words // pages), 2 * _STRIP + 1))
+
+
+def _strips(table: Array, width: int) -> Iterator[range]:
+    """None lies on two pages."""
+    start = 0
+    while start < width:
+        page_end = (start // table.paged + 1) * table.paged if table.paged else width
+        stop = min(start + _STRIP + (start == 0), page_end, width)
+        yield range(start, stop)
+        start = stop
 
 
 def fill(code: Builder, table: Array, b: Array) -> None:
@@ -48,11 +63,10 @@ def fill(code: Builder, table: Array, b: Array) -> None:
     code.note("table[0] = 0")
     for j in reversed(range(width)):
         code.store(table, j, 0)
-    starts = [0, *range(_STRIP + 1, width, _STRIP)]
-    for start, stop in zip(starts, [*starts[1:], width], strict=True):
-        code.note(f"table[u] = u * b, words {start}..{stop - 1}")
-        first = max(start - 1, 0)
-        rows = {1: [code.load(b, j) for j in range(first, stop)]}
+    for strip in _strips(table, width):
+        code.note(f"table[u] = u * b, words {strip[0]}..{strip[-1]}")
+        first = max(strip.start - 1, 0)
+        rows = {1: [code.load(b, j) for j in range(first, strip.stop)]}
         for u, *sources in _WALK:
             if len(sources) == 1:
                 rows[u] = code.shift(rows[sources[0]], 1)[:-1]
@@ -60,7 +74,7 @@ def fill(code: Builder, table: Array, b: Array) -> None:
                 rows[u] = list(map(code.xor, *(rows[source] for source in sources)))
             # Row 1 waits for the shift, which loads the words of b in their order.
             for row in (1, 2) if u == 2 else (u,):
-                for j in range(start, stop):
+                for j in strip:
                     code.store(table, j, rows[row][j - first], row)
 
 
@@ -76,60 +90,67 @@ class _Comb:
         self._bits = a.bits + table.bits - WINDOW
         self._total: list[Operand] = [0] * (a.words + self._width + 1)
         self._unshifted: dict[int, Operand] = {}  # the sum of the first pass
-        self._is_low_first = False  # which page the next column starts on
+        self._page = self._width - 1  # a word of a row, on the page that was last used
 
     def run(self) -> list[Operand]:
-        code, words = self._code, self._a.words
-        for i in range(words):
-            if digit := self._digit(i, WINDOW):
-                for j in self._order(is_free=True):
-                    self._add(i + j, code.load(self._table, j, digit))
+        code, words, width = self._code, self._a.words, self._width
+        middle = width if width <= code.machine.held_words else width // 2
+        low, high = range(middle), range(middle, width)
+        for band, downward in ((low, False), (high, True)):
+            for i in sorted(range(words), reverse=downward) if band else ():
+                if digit := self._digit(i, WINDOW, band):
+                    for j in self._order(band, is_free=True):
+                        self._add(i + j, code.load(self._table, j, digit))
         self._unshifted = {i: word for i, word in enumerate(self._total) if word != 0}
         self._total = [0] * len(self._total)
+        for i in range(words) if high else ():
+            self._low_column(i, high, None, is_free=i > 0)
         for i in reversed(range(words)):
-            self._low_column(i)
+            self._low_column(i, low, self._field, is_free=0 < i < words - 1)
         if self._field is None:
             return code.bounded(self._total, self._bits)
         return self._total[:words]
 
-    def _low_column(self, i: int) -> None:
+    def _low_column(self, i: int, band: range, field: BinaryField | None, is_free: bool) -> None:
         code, words = self._code, self._a.words
-        digit, is_first = self._digit(i, 0), i == words - 1
-        assert isinstance(digit, Value)
+        digit = self._digit(i, 0, band)
+        assert digit is not None
         excess: Operand = 0
-        for count, j in enumerate(self._order(is_free=0 < i < words - 1)):
-            if is_first or not self._field:
+        for count, j in enumerate(self._order(band, is_free)):
+            if i == words - 1 or not field:
                 self._shift_in(i + j)
             self._add(i + j, code.load(self._table, j, digit))
-            if self._field and count == 0:
+            if field and count == 0:
                 # Only now, so that no product is in the way of the one that finds the row.
-                self._fold_word(i + self._width, self._field)
-            if self._field and i == 0 and j >= words:
-                self._fold_word(j, self._field)
-            if self._field and i == 0 and j == words - 1:
-                self._shift_from(0)
-                excess = self._split_top(self._field)
-        if self._field and excess:
-            code.note(f"fold the bits of word {words - 1} from x^{self._field.degree} up")
-            self._add_multiple(excess, words - 1, self._field)
+                self._fold_word(i + self._width, field)
+            if field and i == 0 and j == min(words, band.stop) - 1:
+                excess = self._finish_top(field)
+        if field and excess:
+            code.note(f"fold the bits of word {words - 1} from x^{field.degree} up")
+            self._add_multiple(excess, words - 1, field)
 
-    def _digit(self, i: int, start: int) -> Value | None:
-        code, word = self._code, self._code.load(self._a, i)
+    def _digit(self, i: int, start: int, band: range) -> Value | None:
+        code = self._code
+        if i * code.word + start >= self._a.bits:
+            return None
+        part = f", words {band[0]}..{band[-1]}" if len(band) < self._width else ""
+        text = f"column {i}{part}: add b times bits {start}..{start + WINDOW - 1} of a[{i}]"
+        # The result waits for the last digit, since a has the only pointer that is left.
+        code.note(text, fence=(i, start, band.start) == (0, 0, 0))
+        word = code.load(self._a, i)
         if self._table.paged:
             digit = code.and_(word, ones(WINDOW) << WINDOW) if start else code.shl(word, WINDOW)
         else:
             digit = code.field_of(word, start, WINDOW)
-        if not isinstance(digit, Value):
-            return None
-        code.note(f"column {i}: add b times bits {start}..{start + WINDOW - 1} of a[{i}]")
+        assert isinstance(digit, Value)
         return digit
 
-    def _order(self, *, is_free: bool) -> list[int]:
-        """From the top. On two pages, a column that is free to starts where the last one ended."""
-        order = list(reversed(range(self._width)))
-        if self._table.paged and is_free and self._is_low_first:
-            order.sort(key=lambda j: j >= self._table.paged)
-        self._is_low_first = order[-1] == 0
+    def _order(self, band: range, is_free: bool) -> list[int]:
+        """From the top. A column that is free to starts on the page where the last one ended."""
+        order, paged = list(reversed(band)), self._table.paged
+        if paged and is_free:
+            order.sort(key=lambda j: abs(j // paged - self._page // paged))
+        self._page = order[-1]
         return order
 
     def _add(self, position: int, word: Operand) -> None:
@@ -155,8 +176,11 @@ class _Comb:
             self._code.note(f"fold word {position}")
             self._add_multiple(word, position, field)
 
-    def _split_top(self, field: BinaryField) -> Operand:
+    def _finish_top(self, field: BinaryField) -> Operand:
+        """Leaves the top word of the result final, and gives its bits from x^m up."""
         code, top = self._code, self._a.words - 1
+        self._fold_word(top + 1, field)
+        self._shift_from(0)
         self._total[top], excess = code.split(self._total[top], field.degree - top * code.word)
         return excess
 

@@ -110,8 +110,8 @@ class Builder:
 
     # Control
 
-    def note(self, text: str) -> None:
-        self._emit(Note((), (), text))
+    def note(self, text: str, *, fence: bool = False) -> None:
+        self._emit(Note((), (), text, fence))
 
     def loop(
         self,

@@ -40,8 +40,8 @@ class Array:
     is_sized: bool = True  # if not, an argument gives its length, and `words` is the most
     struct: str = "fe"  # the type of an element, without the prefix
     table: "Table | None" = None  # of a constant
-    # If not 0, the rows are aligned to pages, with so many words of each on the first and the rest
-    # on a second. A row that depends on data is then given by its offset in a page.
+    # If not 0, the rows are aligned to pages, with so many words of each on a page. A row that
+    # depends on data is then given by its offset in a page.
     paged: int = 0
 
     @property
@@ -52,8 +52,8 @@ class Array:
 
     def offset(self, row: int, index: int) -> int:
         """On pages, from the start of the first."""
-        beyond = PAGE - self.paged if index >= self.paged else 0
-        return row * PAGE // (self.rows or 1) + index + beyond
+        page, index = divmod(index, self.paged)
+        return page * PAGE + row * PAGE // (self.rows or 1) + index
 
 
 @dataclass(frozen=True, eq=False)
@@ -264,6 +264,7 @@ class Note(Op):
     """A comment on the operations that follow."""
 
     text: str
+    is_fence: bool = False  # no store after it is scheduled before it
 
 
 @dataclass(eq=False)

@@ -14,6 +14,7 @@ from curvesmith.generator.ir.words import (
     Continue,
     Load,
     Loop,
+    Note,
     Op,
     Return,
     Storage,
@@ -101,6 +102,8 @@ def _is_plain_load(need: Op, store: Op, needs: Dependences, deferred: set[Op]) -
 
 
 def _is_barrier(op: Op) -> bool:
+    if isinstance(op, Note):
+        return op.is_fence
     return isinstance(op, Loop | Continue | Return) or (isinstance(op, Call) and bool(op.pointers))
 
 

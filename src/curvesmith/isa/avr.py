@@ -21,8 +21,7 @@ def _each(mnemonics: str, record: Record) -> dict[str, Record]:
 
 INSTRUCTIONS = {
     **_each(
-        "add adc and andi clr dec eor in inc ldi mov neg or ori sbc sbci sub subi",
-        Record(1, writes=1),
+        "add adc and andi clr dec eor in ldi mov neg or ori sbc sbci sub subi", Record(1, writes=1)
     ),
     **_each("lsl lsr rol ror swap", Record(1, writes=1)),
     **_each("brcc breq brne cli cp out sbrc sbrs", Record(1)),
