@@ -144,6 +144,12 @@ def test_every_window_and_every_scalar(name, window):
         check_every_scalar(tiny_koblitz(*curve), system, f"{name}(window={window})", target)
 
 
+@pytest.mark.parametrize(("window", "a"), [case("4", "0", quick=True), case("5", "1", quick=False)])
+def test_every_scalar_with_a_table_by_conjugates(window, a):
+    curve = ((0b1000010001, 0, 127), (0b100000000101, 1, 991))[int(a)]
+    check_every_scalar(tiny_koblitz(*curve), "xs", f"tnaf(window={window})")
+
+
 @pytest.mark.parametrize(
     ("curve", "window"),
     [

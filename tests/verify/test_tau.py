@@ -60,7 +60,13 @@ def test_verification_beside_the_ladder_takes_these_digits_and_is_proved():
         pytest.param("tau_recode", "tau_recode", r"\] \^ 4u", "]", marks=FULL),
         pytest.param("points_to_affine", "points_to_affine", r"z\[2\]", "z[0]", marks=FULL),
         ("scalar_multiply", "tau_horner", r"point_frobenius_3", "point_frobenius"),
-        pytest.param("scalar_multiply", "tau_table_fill", r"distinct\(work, &table\[0\]", "distinct(work, p", marks=FULL),
+        pytest.param(
+            "scalar_multiply",
+            "tau_table_fill",
+            r"distinct\(work, &table\[0\]",
+            "distinct(work, p",
+            marks=FULL,
+        ),
         pytest.param("scalar_multiply", "tau_select", r"& 3u", "& 1u", marks=FULL),
     ],
 )
@@ -94,6 +100,17 @@ def test_the_addition_of_xs_is_held_to_equal_and_opposite_points():
     proved = report(kernel("k83", "cortex-m4", 5, "xs"), "point_add_distinct")
     assert proved.status.value == "proved"
     assert "Q = P" in str(proved) and "Q = -P" in str(proved)
+
+
+@FULL
+def test_k163_takes_41_digits_and_no_fewer():
+    built = kernel("sect163k1", "cortex-m4", 5, "xs")
+    assert "digits[41]" in built.files["ec.c"]
+    assert report(built, "tau_recode").status.value == "proved"
+    fewer = r"i < 41(.*)digits\[40\](.*)digits\[40\]", r"i < 40\1digits[39]\2digits[39]"
+    changed = edited(built, "ec.c", "tau_recode", f"(?s){fewer[0]}", fewer[1])
+    code, message = outcome(built, changed, "tau_recode")
+    assert code == 3, message
 
 
 @FULL
@@ -135,9 +152,7 @@ def test_a_fault_that_few_scalars_meet_does_not_pass(function, old, new):
             r"\2\1",
             marks=FULL,
         ),
-        pytest.param(
-            "scalar_multiply", "tau_horner", "add_distinct", "add_complete", marks=FULL
-        ),
+        pytest.param("scalar_multiply", "tau_horner", "add_distinct", "add_complete", marks=FULL),
     ],
 )
 def test_a_harmless_edit_passes(proof, function, old, new):

@@ -5,11 +5,12 @@ odd integer, and r1 to the nearest integer. The digit is what the rounding leave
 it takes no table. Its code is the bits 1 .. shift of the first part of r conj(tau)^shift.
 """
 
+from cmath import rect
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, cached_property
 from itertools import product
-from math import isqrt, sqrt
+from math import ceil, isqrt, radians, sqrt
 
 from curvesmith.generator.algorithms.scalars.tau import Number, Ring
 from curvesmith.model import Curve
@@ -17,6 +18,7 @@ from curvesmith.model import Curve
 NARROWEST = 3  # with the digits 1 and -1 alone, the parity of their number depends on the scalar
 SPARE_BITS = 4  # of the reciprocals: a quotient is off by at most 1/2 + 2^-(SPARE_BITS + 1)
 _MARGIN = 1.001  # for the rounding of floats
+_TURNS = [rect(1, radians(angle)) for angle in range(360)]  # in the plane of complex numbers
 
 
 @dataclass(frozen=True)
@@ -57,19 +59,12 @@ class Alphabet:
     def largest(self) -> int:
         return max(map(self.ring.norm, self.values))
 
-    @cached_property
-    def least_other(self) -> int:
-        """The least norm of an odd number that is no digit."""
-        reach = 2 * isqrt(self.largest) + 3
+    def others(self, radius: float) -> list[Number]:
+        """The odd numbers within this radius that are no digits, one of each two opposites."""
+        reach, values = 2 * ceil(radius), self.values
         odd = product(range(1, reach, 2), range(-reach, reach))
-        return min(self.ring.norm(r) for r in odd if self.digit(r) is None)
-
-    def digit(self, number: Number) -> int | None:
-        """2i + 1 for entry i, and minus that for its opposite."""
-        for sign in 1, -1:
-            if (value := (sign * number[0], sign * number[1])) in self.values:
-                return sign * (2 * self.values.index(value) + 1)
-        return None
+        near = (r for r in odd if self.ring.norm(r) <= radius**2 * _MARGIN)
+        return [(r0, r1) for r0, r1 in near if (r0, r1) not in values and (-r0, -r1) not in values]
 
 
 @dataclass(frozen=True)
@@ -102,9 +97,30 @@ class Expansion:
         """Bounds on the absolute value of each remainder. The last remainder is the top digit."""
         alphabet = self.alphabet
         radii = [sqrt(8) * (1 + 2**-SPARE_BITS) / 2 * isqrt(self.curve.order << 64) / 2**32]
-        while radii[-1] ** 2 * _MARGIN >= alphabet.least_other:
+        while not self._leaves_a_digit(len(radii) - 1, radii[-1]):
             radii.append((radii[-1] + sqrt(alphabet.largest)) / sqrt(2) ** alphabet.shift)
         return radii
+
+    def _leaves_a_digit(self, steps: int, radius: float) -> bool:
+        """Whether the remainder after so many steps, which is within the radius, must be a digit.
+
+        The reduced scalar lies in a parallelogram, and the remainder near its quotient by a power
+        of tau. That often rules out the few other numbers within the radius, and saves a digit.
+        """
+        alphabet, ring = self.alphabet, self.alphabet.ring
+        if radius > 2 * sqrt(alphabet.largest):
+            return False
+        power, tau = alphabet.shift * steps, complex(ring.mu, sqrt(7)) / 2
+        divisor = ring.conjugate(ring.times_tau((1, 0), power))
+        scaled = (ring.times(side, divisor) for side in self.basis)
+        sides = [r0 / 2**power + r1 / 2**power * tau for r0, r1 in scaled]
+        drift = sqrt(alphabet.largest) / (sqrt(2) ** alphabet.shift - 1)
+
+        def is_beyond(number: Number, turn: complex) -> bool:
+            reach = sum(abs((side * turn).real) for side in sides) * (1 + 2**-SPARE_BITS) / 2
+            return ((number[0] + number[1] * tau) * turn).real > (reach + drift) * _MARGIN
+
+        return all(any(is_beyond(r, turn) for turn in _TURNS) for r in alphabet.others(radius))
 
     @property
     def length(self) -> int:

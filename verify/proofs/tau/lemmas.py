@@ -5,7 +5,7 @@ The absolute value of a number is the root of its norm. A radius is a bound on t
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, product
 from math import floor
 from typing import Any
 
@@ -13,6 +13,8 @@ import z3
 
 from curvesmith.verify.proofs.tau.ring import SLACK, Digits, Number, Ring
 from curvesmith.verify.solve.obligation import Obligation, Strategy
+
+_SMALL = list(product(range(-15, 16, 2), range(-12, 13)))  # the odd numbers near the digits
 
 
 def lemma(name: str, given: Sequence[Any], *claims: Any, expand: bool = False) -> Obligation:
@@ -73,15 +75,39 @@ def of_digits(digits: Digits) -> Iterator[Obligation]:
     yield lemma("a digit's own code is one bit from what a step gives", [takes_off], *own)
 
 
-def of_radii(digits: Digits, radii: Sequence[Fraction]) -> Iterator[Obligation]:
-    """Each radius follows from the one before, and within the last every odd number is a digit."""
-    ring, radius, r = digits.ring, exact(digits.radius), _odd("r")
+def of_radii(
+    digits: Digits, radii: Sequence[Fraction], steps: Sequence[Number]
+) -> Iterator[Obligation]:
+    """Each radius follows from the one before, and the last remainder is a digit.
+
+    A step does to a remainder's distance from the exact quotient what it does to the remainder:
+    it takes off a digit, and divides. The first remainder is a slight combination of `steps`.
+    """
+    ring, radius, drifts = digits.ring, exact(digits.radius), digits.drifts(len(radii))
     fits = [ring.norm((z3.RealVal(a), z3.RealVal(b))) <= radius * radius for a, b in digits.values]
-    for before, after in pairwise(map(exact, radii)):
-        fits.append((before + radius) * (before + radius) <= 2**digits.shift * after * after)
+    for bounds in radii, drifts:
+        for before, after in pairwise(map(exact, bounds)):
+            fits.append((before + radius) * (before + radius) <= 2**digits.shift * after * after)
     yield lemma("each remainder is within its radius", [], *fits)
+
+    limit, power = floor(radii[-1] ** 2), digits.shift * (len(radii) - 1)
+    others = [r for r in _SMALL if ring.norm(r) <= limit and r not in digits.values]
+    f, r = z3.Reals("f0 f1"), _odd("r")
+    sides = [ring.times_conjugate(step, power) for step in steps]
+    q0, q1 = (
+        sum(x * exact(Fraction(s[i], 2**power)) for x, s in zip(f, sides, strict=True))
+        for i in (0, 1)
+    )
+    for r0, r1 in others:
+        is_far = ring.norm((r0 - q0, r1 - q1)) > exact(drifts[-1] ** 2)
+        yield lemma(f"the last remainder is not {r0} + {r1} tau", _are_slight(f), is_far)
+    given = [ring.norm(r) <= limit, *(z3.Not(_is(r, other)) for other in others)]
     is_digit = z3.Or([_is(r, digit) for digit in digits.values])
-    yield lemma("the last remainder is a digit", [ring.norm(r) <= floor(radii[-1] ** 2)], is_digit)
+    yield lemma("the last remainder is a digit", given, is_digit)
+
+
+def _are_slight(f: Sequence[Any]) -> list[Any]:
+    return [z3.And(part <= exact(SLACK), -part <= exact(SLACK)) for part in f]
 
 
 def of_multiples(ring: Ring, order: int, eigenvalue: int) -> Obligation:
@@ -129,9 +155,6 @@ def of_reduction(
     def combined(f: Sequence[Any]) -> Number:
         return f[0] * a + f[1] * c, f[0] * b + f[1] * d
 
-    def are_slight(f: Sequence[Any]) -> list[Any]:
-        return [z3.And(part <= exact(SLACK), -part <= exact(SLACK)) for part in f]
-
     area = a * d - b * c or 1
     f = [z3.ToReal(q[0]) + z3.ToReal(odd) * exact(Fraction(d, area))]
     f.append(z3.ToReal(q[1]) - z3.ToReal(odd) * exact(Fraction(b, area)))
@@ -142,8 +165,8 @@ def of_reduction(
         r[0] + eigenvalue * r[1] == k + order * whole_turns,
         *(z3.And(part >= -(1 << bits - 1), part < 1 << bits - 1) for part in r),
         _is(r, combined(f)),
-        *are_slight(f),
+        *_are_slight(f),
     )
     f, radius = z3.Reals("f0 f1"), exact(digits.radii(order, 1)[0])
     is_short = digits.ring.norm(combined(f)) <= radius * radius
-    yield lemma("the reduced scalar is within its radius", are_slight(f), is_short)
+    yield lemma("the reduced scalar is within its radius", _are_slight(f), is_short)

@@ -117,7 +117,7 @@ class Recoding:
             *lemmas.of_reduction(digits, modulus, ratios, steps, trace.first[0].width),
             *lemmas.of_norms(digits.ring, digits.shift),
             *lemmas.of_digits(digits),
-            *lemmas.of_radii(digits, self._radii),
+            *lemmas.of_radii(digits, self._radii, steps),
         ):
             self.ledger.discharge(obligation, self._refute)
 

@@ -86,7 +86,14 @@ class Digits:
 
     def radii(self, order: int, length: int) -> list[Fraction]:
         """What the absolute value of each remainder may be. The last is the top digit."""
-        radii = [root_above(8 * SLACK**2 * order)]
+        return self._after_steps(root_above(8 * SLACK**2 * order), length)
+
+    def drifts(self, length: int) -> list[Fraction]:
+        """How far each remainder may be from the exact quotient of the first by a power of tau."""
+        return self._after_steps(Fraction(0), length)
+
+    def _after_steps(self, first: Fraction, length: int) -> list[Fraction]:
+        radii = [first]
         while len(radii) < length:
             radii.append(root_above((radii[-1] + self.radius) ** 2 / 2**self.shift))
         return radii
