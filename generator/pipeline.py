@@ -29,10 +29,8 @@ class Generated:
 def generate(kernel: Kernel, prefix: str) -> Generated:
     """Raises InputError if the choices conflict, or if nothing fits the budgets."""
     space, kernel, design = _choose(kernel, Names(prefix))
-    design = search.with_sharing(space, kernel, design)
-    design = next((d for d in space.with_tables(design) if budget.fits(kernel, d)), design)
-    faster = space.with_powers(design, budget.spare_flash(kernel, design))
-    design = next((d for d in faster if budget.fits(kernel, d)), design)
+    design = search.filling_budgets(space, kernel, design)
+    kernel = replace(kernel, choices=replace(kernel.choices, inv=design.plan.inv))
     files, size = emit.emit(kernel, space.names, space.backend, design), design.footprint
     method, cycles = design.plan.method, round(design.speed.cycles)
     operations = counts_of(space.point_mul(method)) if method else None

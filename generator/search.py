@@ -31,6 +31,26 @@ def with_sharing(space: Space, kernel: Kernel, design: Design) -> Design:
     return next((d for d in space.with_sharing(design) if budget.fits(kernel, d)), design)
 
 
+def filling_budgets(space: Space, kernel: Kernel, design: Design) -> Design:
+    """With all that the memory which is left can buy.
+
+    Its tables may let Itoh and Tsujii's inversion overtake Euclid's, which the ranking cannot see.
+    """
+    filled, powering = _filled(space, kernel, design), space.inverters[0]
+    if design.plan.inv == powering or powering.name != "itoh_tsujii":
+        return filled
+    rival = space.design(design.arithmetic, design.plan._replace(inv=powering))
+    rivals = [_filled(space, kernel, rival)] if budget.fits(kernel, rival) else []
+    return min([filled, *rivals], key=lambda candidate: candidate.speed)
+
+
+def _filled(space: Space, kernel: Kernel, design: Design) -> Design:
+    design = with_sharing(space, kernel, design)
+    design = next((d for d in space.with_tables(design) if budget.fits(kernel, d)), design)
+    faster = space.with_powers(design, budget.spare_flash(kernel, design))
+    return next((d for d in faster if budget.fits(kernel, d)), design)
+
+
 def _fastest_that_fit(space: Space, built: Sequence[Arithmetic]) -> list[Design]:
     """Ranks every design by the model, and links them in that order until one fits."""
     kernel = space.kernel

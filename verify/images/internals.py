@@ -6,6 +6,7 @@ If a trial fails, the kernel stays, and its fault shows in the exported function
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from curvesmith.verify.images import stand_ins
 from curvesmith.verify.images.calls import Outcome, call
@@ -14,6 +15,7 @@ from curvesmith.verify.images.machine import Machine
 from curvesmith.verify.images.operations import StoppedError, UnknownError
 from curvesmith.verify.images.stand_ins import Elements
 from curvesmith.verify.images.trials import Trial, Trials
+from curvesmith.verify.proofs.powers import repeated_square, squarings_of
 
 _LARGEST_TABLE = 1 << 15
 _UNWRITTEN = b"\xa5"
@@ -38,6 +40,24 @@ def summarise(
             )
             stand_ins.summarise(engine, mul_add, 5, step, outcomes)
             yield mul_add, names[2]
+    yield from _summarise_powers(engine, prefix, elements, trials)
+
+
+def _summarise_powers(
+    engine: Engine, prefix: str, elements: Elements, trials: Trials
+) -> Iterator[tuple[int, str]]:
+    image = engine.cpu.image
+    for symbol in sorted({symbol.name for symbol in image.symbols}):
+        name = symbol.removeprefix(f"{prefix}_")
+        count, address = squarings_of(name), image.exported(symbol) if name != symbol else None
+        if count and address is not None:
+            with suppress(StoppedError):
+                outcomes = [call(engine, address, trial) for trial in trials.powers(count)]
+                power = partial(repeated_square, elements.field, count)
+                stand_ins.summarise(
+                    engine, address, 2, stand_ins.computing(elements, power), outcomes
+                )
+                yield address, name
 
 
 def _summarise_halves(

@@ -11,6 +11,7 @@ from curvesmith.verify import api
 from curvesmith.verify.api import ANY_LENGTH, WRITTEN_LENGTH, Export
 from curvesmith.verify.images.stand_ins import Elements
 from curvesmith.verify.proofs.examples import Examples
+from curvesmith.verify.proofs.powers import repeated_square
 from curvesmith.verify.reference.protocols import Protocols
 from curvesmith.verify.safety.claims import PUBLIC_BUFFERS, is_claimed
 
@@ -65,6 +66,13 @@ class Trials:
             inputs = dict(zip("abcd", map(self._stored, operands), strict=True))
             same = dict.fromkeys("abcd"[i : i + 1], "r")
             yield Trial(inputs, result, None, self._secret(*inputs), same)
+
+    def powers(self, count: int) -> Iterator[Trial]:
+        """For `fe_sqr_N`. The result is the operand in every other one."""
+        for i, a in enumerate(self._operands()):
+            result = {"r": self._stored(repeated_square(self._elements.field, count, a))}
+            same = {"a": "r"} if i % 2 else {}
+            yield Trial({"a": self._stored(a)}, result, None, self._secret("a"), same)
 
     def _secret(self, *names: str) -> frozenset[str]:
         return frozenset(names if is_claimed(self._kernel) else ())
