@@ -10,8 +10,8 @@ from curvesmith.explore.combinations import Combination, Failure
 from curvesmith.generator import budget, generate, search
 from curvesmith.generator.choices.points import Method
 from curvesmith.generator.costs.counting import counts_of
-from curvesmith.generator.costs.model import OPERATIONS, Prices, Work, break_even
-from curvesmith.generator.ir.routines import Names
+from curvesmith.generator.costs.model import OPERATIONS, Counts, Prices, Work, break_even
+from curvesmith.generator.ir.routines import Names, Tally
 from curvesmith.generator.space import Space
 from curvesmith.measure import bench
 from curvesmith.model import Algorithm, Kernel
@@ -110,7 +110,7 @@ def _estimate_space(space: Space, costs: Costs) -> list[Estimate]:
     inv: Algorithm | None
     if isinstance(costs, Mapping):
         inv, prices = _given_prices(space, costs)
-        works = [Work(counts_of(space.point_mul(method))) for method in space.methods]
+        works = [_counted(space.point_mul(method)) for method in space.methods]
     else:
         kernel, design = budget.choose(space.kernel, search.shortlist(space))
         arithmetic = design.arithmetic
@@ -125,6 +125,12 @@ def _estimate_space(space: Space, costs: Costs) -> list[Estimate]:
     timing = space.kernel.choices.timing or ""
     pairs = zip(space.methods, works, strict=True)
     return [Estimate(method, timing, inv, work, prices) for method, work in pairs]
+
+
+def _counted(tally: Tally) -> Work:
+    """Halving's linear map has no price of its own, and is about as much work as a product."""
+    maps = sum(times for name, times in tally.calls.items() if name.startswith("fe_slope_"))
+    return Work(counts_of(tally) + Counts(mul=maps))
 
 
 def _given_prices(space: Space, costs: Mapping[str, float]) -> tuple[Algorithm | None, Prices]:
