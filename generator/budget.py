@@ -44,6 +44,11 @@ def spare_flash(kernel: Kernel, design: Design) -> float:
     return (flash.asked or flash.default or flash.capacity or inf) - flash.need(design)
 
 
+def spare_ram(kernel: Kernel, design: Design) -> float:
+    ram, _ = _budgets(kernel)
+    return (ram.asked or ram.default or ram.capacity or inf) - ram.need(design)
+
+
 def choose(kernel: Kernel, designs: Sequence[Design]) -> tuple[Kernel, Design]:
     """The design, and the kernel with its algorithms and the budgets that were applied."""
     budgets, everything = _budgets(kernel), designs

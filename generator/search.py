@@ -10,6 +10,7 @@ from curvesmith.model import Kernel
 
 # The multipliers of a later tier lose more than this, so it is built only if the budgets do too.
 _NEAR_THE_FASTEST = 1.1
+_HELD_ELEMENTS = 5  # a product, and the frames that lead to the second one
 
 
 def shortlist(space: Space) -> list[Design]:
@@ -66,9 +67,21 @@ def _fastest_that_fit(space: Space, built: Sequence[Arithmetic]) -> list[Design]
         # One that fits only without its shared products is slower than its rank.
         if any(design.speed < best for design in fitting):
             break
-        designs = (space.design(*pair) for pair in equals)
+        designs = (_shallowest(space, space.design(*pair)) for pair in equals)
         fitting += (with_sharing(space, kernel, d) for d in designs if budget.fits(kernel, d))
     return fitting
+
+
+def _shallowest(space: Space, design: Design) -> Design:
+    """Without a table of G, verification runs the scalar method while it holds another product.
+
+    So a design that is a few elements over its RAM may fit with the least table.
+    """
+    kernel, element = space.kernel, space.backend.machine.element_bytes(space.kernel.field)
+    is_near = -_HELD_ELEMENTS * element <= budget.spare_ram(kernel, design) < 0
+    if is_near and budget.spare_flash(kernel, design) > 0:
+        return space.with_least_table(design)
+    return design
 
 
 def _halves(plan: Plan) -> bool:

@@ -131,6 +131,12 @@ class Space:
             for option in multiples.options(self._resolved(design.plan)):
                 yield self.design(design.arithmetic, design.plan, option, design.sharing)
 
+    def with_least_table(self, design: Design) -> Design:
+        if "joint_add_base" not in design.program.routines:
+            return design
+        *tables, plain = multiples.options(self._resolved(design.plan))
+        return self.design(design.arithmetic, design.plan, tables[-1] if tables else plain)
+
     def with_powers(self, design: Design, flash: float) -> Iterator[Design]:
         """The same design with kernels for many squarings in so much flash, the fastest first."""
         kernels, (_, sqr, reduce, _) = self._field_kernels, design.arithmetic
