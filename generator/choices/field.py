@@ -44,8 +44,7 @@ def _tiers(kernel: Kernel, machine: Machine) -> list[list[Arithmetic]]:
     muls = multipliers(kernel, machine)
     rest = [(sqr, how) for sqr in squarers(kernel, machine) for how in reducers(kernel)]
     found = [[Arithmetic(mul, *both) for mul in tier for both in rest] for tier in muls]
-    # C for a small core is all loops as it is.
-    if not machine.is_compiled or (machine.held_words and _has_budget(kernel)):
+    if not machine.is_compiled:  # C for a small core is all loops as it is
         found.insert(1, _in_loops(kernel, machine))
     return [tier for tier in found if tier]
 
