@@ -7,7 +7,7 @@ import pytest
 
 from curvesmith.dsl import load_kernel
 from curvesmith.errors import InputError
-from curvesmith.generator import generate, search
+from curvesmith.generator import budget, generate, search
 from curvesmith.generator.ir.routines import Names
 from curvesmith.generator.space import Space
 
@@ -88,7 +88,7 @@ def test_a_refused_budget_says_what_would_do(key, size):
 def test_a_budget_changes_the_choice():
     free = generated("k163", "atmega128", "api=field")
     tight = generated("k163", "atmega128", "api=field", f"max_ram={free.ram - 1}")
-    assert str(free.kernel.choices.mul) == "comb(window = 4)"
+    assert str(free.kernel.choices.mul) == "comb(window = 4, aligned = 1)"
     assert tight.kernel.choices.mul != free.kernel.choices.mul
     assert tight.ram < free.ram
 
@@ -145,7 +145,8 @@ def test_the_staged_search_finds_what_trying_everything_finds(memory, share):
     designs = [space.design(a, plan) for tier in space.tiers for a in tier for plan in space.plans]
     fitting = [d.speed.cycles for d in designs if getattr(d.footprint, memory) <= limit]
     if fitting:
-        assert generated("k163", "c", *settings).cycles == round(min(fitting))
+        _, found = budget.choose(space.kernel, search.shortlist(space))
+        assert found.speed.cycles == min(fitting)
     else:
         least = min(getattr(design.footprint, memory) for design in designs)
         assert f"needs {least} bytes" in refusal("k163", "c", *settings).label
