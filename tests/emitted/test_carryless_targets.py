@@ -7,6 +7,7 @@ import pytest
 from curvesmith.measure import bench
 from tests.emitted.test_nist_vectors import FILES, is_valid
 from tests.support import nist
+from tests.support.hosts import needs_vpclmulqdq
 from tests.support.kernels import sources
 
 CPUS = {
@@ -27,8 +28,19 @@ def each_pair(*quick):
 
 @each_pair(("k163", "aarch64"))
 def test_a_nist_case_of_each_file_and_outcome_passes(curve, cpu):
+    check_nist_cases(curve, cpu, *CPUS[cpu])
+
+
+@needs_vpclmulqdq
+@pytest.mark.full
+@pytest.mark.parametrize("curve", ["k233", "b283"])
+def test_nist_cases_pass_in_two_lanes(curve):
+    check_nist_cases(curve, "avx", "x86-64", "extensions=vpclmulqdq")
+
+
+def check_nist_cases(curve, cpu, *target):
     cases = {file: nist.cases(file, curve) for file in FILES}
-    built = sources(curve, *CPUS[cpu], "api=point,ecdh,ecdsa", proved=False)
+    built = sources(curve, *target, "api=point,ecdh,ecdsa", proved=False)
     assert built.kernel.choices.language == "asm"
     with built.start() as session:
         assert session.program.warnings == ""

@@ -5,10 +5,12 @@ import re
 
 import pytest
 
-from curvesmith.errors import InputError
+from curvesmith.errors import InputError, MissingToolError
+from curvesmith.measure import x86_64
 from curvesmith.measure.elf import Elf
 from curvesmith.model import BinaryField
 from tests.support import checks, fields, tools
+from tests.support.hosts import needs_vpclmulqdq
 from tests.support.kernels import sources
 
 X86, AARCH64 = TARGETS = ("x86-64", "aarch64")
@@ -17,6 +19,7 @@ ASSEMBLERS = {
     AARCH64: (("clang", "--target=aarch64-linux-gnu"),),
 }
 SMALL = BinaryField("small", 1 << 71 | 1 << 6 | 1)
+WIDE = "extensions=vpclmulqdq"
 FULL = pytest.mark.full
 
 
@@ -42,7 +45,8 @@ def check(folder, built):
 
 
 def in_assembly(built):
-    return set(re.findall(r"\.global ec_(\w+)", built.files["ec_asm.S"]))
+    """But for `fe_sqr_N`."""
+    return set(re.findall(r"\.global ec_(?!fe_sqr_\d)(\w+)", built.files["ec_asm.S"]))
 
 
 def comment_of(built, function):
@@ -89,9 +93,46 @@ def test_the_largest_dense_field_spills_and_is_right(tmp_path, target):
 def test_only_the_kernels_on_vectors_are_assembly_and_its_size_is_exact(tmp_path, target):
     built = sources("b163", target, proved=False)
     exported, internal = {"fe_mul", "fe_sqr", "fe_add"}, {"fe_cswap", "fe_cmov", "fe_add3"}
+    internal |= {f"fe_fused_{n}" for n in ("ladder_step", "point_double", "point_add_distinct")}
     assert in_assembly(built) == exported | internal
-    assert set(re.findall(r"\.hidden ec_(\w+)", built.files["ec_asm.S"])) == internal
+    assert set(re.findall(r"\.hidden ec_(?!fe_sqr_\d)(\w+)", built.files["ec_asm.S"])) == internal
     assert_exact_size(tmp_path, built)
+
+
+@needs_vpclmulqdq
+@pytest.mark.parametrize(
+    ("shape", "degrees"),
+    [("sparse", range(260, 320)), pytest.param("dense", range(130, 190), marks=FULL)],
+)
+def test_avx_agrees_with_flint(tmp_path, shape, degrees):
+    check(tmp_path, sources(field_of(shape, degrees), X86, "api=field", WIDE, proved=False))
+
+
+@FULL
+@pytest.mark.parametrize("spec", ["k163", "b571"])
+@pytest.mark.parametrize("settings", [(), (WIDE,)])
+def test_the_size_of_formulas_scans_and_loops_is_exact(tmp_path, spec, settings):
+    assert_exact_size(tmp_path, sources(spec, X86, "api=ecdh", *settings, proved=False))
+
+
+def test_two_lanes_pair_every_product_of_a_ladder_step():
+    built = sources("b163", X86, "api=ecdh", WIDE, proved=False)
+    assert "5 pairs run side by side" in comment_of(built, "fe_fused_ladder_step")
+    for function in built.files["ec_asm.S"].split(".type")[1:]:
+        assert ("%ymm" in function) == ("vzeroupper" in function)
+
+
+def test_formulas_stay_calls_if_that_is_asked_for():
+    built = sources("b163", X86, "api=ecdh", "reduce=fixed(fused=0)", proved=False)
+    assert "fe_fused" not in built.files["ec_asm.S"]
+
+
+@needs_vpclmulqdq
+def test_a_cpu_without_the_extension_is_told_so(tmp_path, monkeypatch):
+    (tmp_path / "cpuinfo").write_text("flags : pclmulqdq sse4_1 avx2")
+    monkeypatch.setattr(x86_64, "_CPU_INFO", tmp_path / "cpuinfo")
+    with pytest.raises(MissingToolError, match="this CPU lacks VPCLMULQDQ"):
+        sources(SMALL, X86, WIDE, proved=False).start().__enter__()
 
 
 @pytest.mark.parametrize(
@@ -147,6 +188,7 @@ def test_an_extension_field_is_all_c(target):
         (("sqr=clmul", "reduce=bit"), "`sqr = clmul` conflicts with `reduce = bit`"),
         (("mul=clmul", "language=c"), "`mul = clmul` conflicts with `language = c`"),
         (("mul=karatsuba(depth=2, base=clmul)",), "does not apply to a field of degree 71"),
+        (("reduce=fixed(fused=1)",), "does not apply to this kernel"),
         (("mul=comb",), "conflicts with `timing = constant`"),
     ],
 )

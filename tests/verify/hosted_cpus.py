@@ -5,7 +5,7 @@ A state is general registers, flags, vector registers, then memory whose upper p
 
 import platform
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pytest
 
@@ -37,6 +37,7 @@ class Machine:
     flags: dict[str, int]  # their bits
     jump: str
     frame: str  # it runs each of `cases` on its own entry of `states`, and prints the state after
+    extensions: tuple[str, ...] = ()
 
 
 def expand(form, choices):
@@ -81,9 +82,9 @@ def _number(state, at, size=8):
     return int.from_bytes(state[at : at + size], "little")
 
 
-def _read(machine, line):
+def read(machine, line):
     source = Source("a.S", f".text\n{line}\nnop\nnop\n1: nop\n{TABLE}")
-    return machine.program(source, TARGETS[machine.target])
+    return machine.program(source, replace(TARGETS[machine.target], extensions=machine.extensions))
 
 
 def _finish(program, cpu):
@@ -116,7 +117,7 @@ def check(machine, line, before, after):
 
     take_flags(machine.flags, before)
     cpu.forget = lambda names: take_flags(names, after)
-    assert _finish(_read(machine, line), cpu) == bool(after[TAKEN_AT]), line
+    assert _finish(read(machine, line), cpu) == bool(after[TAKEN_AT]), line
     for i, n in enumerate(machine.registers):
         assert cpu.r[n].known == _number(after, 8 * i), line
     for i in range(16):
@@ -130,7 +131,7 @@ def check(machine, line, before, after):
 
 def check_unknown(machine, line, seed):
     """A proof builds terms where a run folds constants. The two must agree."""
-    program = _read(machine, line)
+    program = read(machine, line)
 
     def results(run):
         cpu = machine.cpu(run)

@@ -25,6 +25,8 @@ _WITH_REPEAT_PREFIX = (
 )
 # Second spellings of `test` and `shl`, by the opcode and the field that extends it.
 _UNDOCUMENTED = {(0xF6, 1), (0xF7, 1), *((opcode, 6) for opcode in b"\xc0\xc1\xd0\xd1\xd2\xd3")}
+_EVEX, _SHORT_VEX, _LONG_VEX = 0x62, 0xC5, 0xC4
+_WITH_ONE_SOURCE = ("vmov", "vpshufd", "vextracti128", "vzeroupper")
 _PADDING = re.compile(rb"\x66*\x2e?\x0f\x1f|\x66?\x90")
 
 
@@ -83,6 +85,8 @@ def _is_plain(code: bytes, name: str) -> bool:
     if not plain:
         return False
     opcode, second = (*code[plain.end() :], 0, 0)[:2]
+    if opcode in (_EVEX, _SHORT_VEX, _LONG_VEX):
+        return not plain[0] and _is_plain_vex(code, name)
     if (opcode, second >> 3 & 7) in _UNDOCUMENTED:
         return False
     if _is_jump(name) or name.startswith("ret"):
@@ -91,3 +95,15 @@ def _is_plain(code: bytes, name: str) -> bool:
         is_load = code[plain.end() :].startswith(b"\x0f\x7e") and plain[1] == b"\xf3"
         return is_load or name.startswith(_WITH_REPEAT_PREFIX)
     return True
+
+
+def _is_plain_vex(code: bytes, name: str) -> bool:
+    """A processor may fault on a field that the instruction has no use for, unless it is idle."""
+    if code[0] == _EVEX:
+        return False
+    is_long = code[0] == _LONG_VEX
+    fields = code[1 + is_long]
+    has_w, source, is_wide = is_long and fields >> 7, ~fields >> 3 & 15, fields >> 2 & 1
+    if (has_w and name != "vmovq") or (is_wide and name in ("vmovd", "vmovq")):
+        return False
+    return not (source and name.startswith(_WITH_ONE_SOURCE))

@@ -46,6 +46,8 @@ def squared(code: VectorBuilder, a: Sequence[Operand], field: BinaryField, times
 @cache
 def _between_squarings(machine: Machine, field: BinaryField) -> BinaryField:
     """f, or the multiple of f by a power of x whose degree is a whole number of words."""
+    if cheapest(machine, field).run is not _fold:
+        return field  # the quotient is exact only for a product of two elements
     loose = replace(field, polynomial=field.polynomial << -field.degree % HALF)
     return min(loose, field, key=lambda f: _work(machine, f, cheapest(machine, f)))
 

@@ -90,7 +90,7 @@ def size(instruction: Instruction) -> int:
     has_prefix = _has_long_vex(instruction) if is_vex else any(map(_needs_a_prefix, operands))
     total = INSTRUCTIONS[instruction.mnemonic].size + has_prefix
     if instruction.mnemonic in ("addq", "subq") and operands[-1] not in _SIGNED_BYTE:
-        total += 3
+        total += 2 if operands[0] == "rax" else 3  # rax has an encoding of its own
     return total + sum(_address_size(o) for o in operands if isinstance(o, Memory))
 
 
