@@ -101,7 +101,7 @@ def test_an_aligned_table_must_fit_its_object_wherever_that_lies():
     )
     assert outcome(output, {**output.files, "ec.c": shorter}, "fe_prepare")[0] in (3, 4)
     # One byte less is another page for one address in 256.
-    earlier = edited(output, "ec_asm.S", "fe_mul_prepared", r"(subi +r30, )(0x0?1|1)\b", r"\g<1>2")
+    earlier = edited(output, "ec_asm.S", "fe_mul_prepared", r"lo8\(-255\)", "lo8(-254)")
     assert outcome(output, earlier, "fe_mul_prepared")[0] in (3, 4)
 
 
