@@ -23,7 +23,10 @@ _AVR_REACH = 48 * 1024  # `lpm` reads the first 64 KB, which the other tables ne
 
 
 def candidates(kernel: Kernel, curve: Curve) -> list[Algorithm]:
-    """`auto` leaves it out where it cannot win: against Frobenius maps, or with masked rows."""
+    """`auto` leaves it out where it cannot win: against Frobenius maps, or with masked rows.
+
+    It does in C too, where the proof of the table would take longer than all the rest of `gen`.
+    """
     choices, asked = kernel.choices, kernel.choices.scalar
     may_look_up = may_index_constants(kernel)
     if asked:
@@ -31,7 +34,7 @@ def candidates(kernel: Kernel, curve: Curve) -> list[Algorithm]:
         widths.append(MASKED)
     else:
         applies = halving.has_unique_halves(curve) and choices.coordinates in (None, COORDINATES)
-        pays = may_look_up and not is_koblitz(curve)
+        pays = may_look_up and not is_koblitz(curve) and choices.language != "c"
         widths = [bits for bits in _LOOKED_UP if applies and pays and _has_room(kernel, bits)]
     given = dict(asked.parameters) if asked else {}
     windows = [window for window in _WINDOWS if window <= halving.widest_window(curve)]

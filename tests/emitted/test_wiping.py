@@ -65,6 +65,7 @@ CASES = [
     *(case("k163", target, "O2") for target in ("x86-64", "aarch64")),
     case("k163", "rv32imc", "Os", None, "extensions=zbb,zbc"),
     case("k163", "c", "O2", None, "watchdog=hook"),
+    case("b163", "atmega128", "Os", None, "scalar=halving(window=3,bits=4)", "watchdog=hook"),
 ]
 
 

@@ -66,6 +66,13 @@ def test_a_wrong_edit_is_shown_with_an_input(proof, function, old, new):
 
 
 @FULL
+def test_a_halving_may_not_count_on_which_root_it_is_given():
+    both = r"ec_fe_sqr(&t, &p->x); ec_fe_slope_2(&t, &t); ec_fe_add3(&t, &p->x, &p->y, &t);"
+    changed = edited(small(), "ec.c", "point_halve", r"ec_fe_add3.*", both)
+    assert outcome(small(), changed, "point_halve")[0] == 3
+
+
+@FULL
 def test_a_wrong_row_of_the_table_is_found():
     def flipped(match):
         return f"{match[1]}{int(match[2], 16) ^ 2:#x}"

@@ -73,9 +73,9 @@ class SecretMachine(CMachine):
                 region.cells = list(cells)
         for region, outcomes in after.items():
             unknown = self.stand_ins.unknown(function.name, 8 * len(region.cells), is_secret=True)
-            for at, cells in enumerate(zip(*outcomes, strict=True)):
-                if any(cell != region.cells[at] for cell in cells):
-                    region.write(at, [None if None in cells else (unknown, at)])
+            for at, ends in enumerate(zip(*outcomes, strict=True)):
+                if any(end != region.cells[at] for end in ends):
+                    region.write(at, [None if None in ends else (unknown, at)])
         return True
 
     def _is_known_helper(self, function: Function, arguments: Sequence[Value]) -> bool:

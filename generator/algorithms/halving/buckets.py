@@ -11,6 +11,7 @@ from curvesmith.generator.algorithms.formulas import Coefficients
 from curvesmith.generator.algorithms.points.branch_free import HIDDEN_BIT
 from curvesmith.generator.algorithms.points.layout import Layout, Shape
 from curvesmith.generator.algorithms.points.lowering import is_zero, routine_of, store
+from curvesmith.generator.algorithms.points.system import point_of
 from curvesmith.generator.ir.routines import (
     Assign,
     Comment,
@@ -41,7 +42,7 @@ def routines(layout: Layout, window: int, scans: bool) -> list[Routine]:
 def _sum(layout: Layout, result: str, second: Shape) -> Lowered:
     curve = Coefficients.of(layout.curve)
     p, q = layout.whole.traced(curve, "p"), layout.operand(second, curve, "q")
-    return store(layout.whole, result, layout.system.add(p, q, curve).point, fuse=True)
+    return store(layout.whole, result, point_of(layout.system.add(p, q, curve)), fuse=True)
 
 
 def _add_mixed(layout: Layout) -> Routine:

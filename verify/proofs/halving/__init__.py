@@ -47,7 +47,8 @@ def entries(program: Program, callees: Sequence[Family]) -> Iterator[Entry]:
         f.interface.name: f for f in point_formulas(program) if isinstance(f, PointFormula)
     }
     halvings = halves.formulas(program, on_points["point_add_mixed_masked"].takes["q"])
-    interfaces = {each.interface.name: each.interface for each in (*halvings, *callees)}
+    proved = [*(formula.interface for formula in halvings), *(f.interface for f in callees)]
+    interfaces = {interface.name: interface for interface in proved}
 
     def prove(formula: Formula, ledger: Ledger) -> FunctionReport:
         prove_formula(Subject(program, curve, formula, callees, ledger))

@@ -55,7 +55,8 @@ def _case(pair: Coordinates, is_in_place: bool, offset: int, scene: Scene) -> No
     scene.assume_result("fe_trace", half.x**2 + whole.x, 0)
     for name in slopes.NAMES:
         scene.assume_result(name, half.x**2, next_root)
-        scene.assume_result(name, whole.x**2, root)
+        if not is_in_place:  # there the caller gives a root, which need not be this one
+            scene.assume_result(name, whole.x**2, root)
     if is_in_place:
         out = scene.call(p=pair.encode(scene, "p", whole), s=root)
     else:
