@@ -38,7 +38,7 @@ def forms(kernel: Kernel, machine: Machine, muls: Sequence[Algorithm]) -> list[A
     """Of those multipliers that have any, with all of their parameters set."""
     found = []
     for mul in muls:
-        if mul.get("loops") == 0:
+        if mul.get("loops") == 0 or mul.get("aligned"):
             continue
         if mul.name == "comb":
             found += _combs(kernel, machine, mul)
