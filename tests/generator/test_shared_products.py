@@ -103,6 +103,7 @@ def test_products_with_no_common_factor_stay_as_they_are():
     assert all(rewrite(plain, offer, True) is plain for offer in (ONE_TABLE, TWO_TABLES, SUMS))
 
 
+@pytest.mark.full
 def test_each_budget_gets_the_fastest_sharing_that_it_has_room_for():
     fixed = "mul=comb(window=4)", "sqr=spread", "inv=itoh_tsujii(tables=0)", "api=field,point"
     fixed += "scalar=ladder", "coordinates=lopez_dahab"

@@ -79,6 +79,7 @@ def test_a_multiplication_that_calls_the_halves_is_proved_over_their_contracts()
     assert outcome(output, wrong, "fe_mul")[0] == 3
 
 
+@full
 def test_a_sum_of_products_is_proved_and_a_wrong_one_refused():
     output = with_sums()
     for function in ("fe_mul_add", "ladder_step"):

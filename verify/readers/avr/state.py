@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from curvesmith.verify.readers.assembly.addresses import AddressSpace
+from curvesmith.verify.readers.assembly.addresses import AddressSpace, Stack
 from curvesmith.verify.readers.assembly.program import RETURNED
 from curvesmith.verify.readers.avr.pages import PagedStack, aligned, is_aligned
 from curvesmith.verify.symbolic import terms
@@ -52,7 +52,7 @@ class Cpu:
         self.skip = False
         self.low_half: LowHalf | None = None
         self.clock = 0  # instructions so far
-        self.stack = PagedStack(_STACK_BYTES, ram)
+        self.stack: Stack = PagedStack(_STACK_BYTES, ram)
         self.memory = AddressSpace(run, 16)
         self.memory.place(self.stack)
         self._interrupts_on_entry = self.flag("I")
