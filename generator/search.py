@@ -68,7 +68,8 @@ def _fastest_that_fit(space: Space, built: Sequence[Arithmetic]) -> list[Design]
         if any(design.speed < best for design in fitting):
             break
         designs = (_shallowest(space, space.design(*pair)) for pair in equals)
-        fitting += (with_sharing(space, kernel, d) for d in designs if budget.fits(kernel, d))
+        shared = (with_sharing(space, kernel, d) for d in designs if budget.fits(kernel, d))
+        fitting += (design for design in shared if not _crowds_out_comb(space, design))
     return fitting
 
 
@@ -82,6 +83,15 @@ def _shallowest(space: Space, design: Design) -> Design:
     if is_near and budget.spare_flash(kernel, design) > 0:
         return space.with_least_table(design)
     return design
+
+
+def _crowds_out_comb(space: Space, design: Design) -> bool:
+    """Halving gains less on `point_mul` than keys and signatures lose without a table of G."""
+    if space.kernel.choices.scalar or not _halves(design.plan):
+        return False
+    combs = (d for d in space.with_tables(design) if d.option.teeth)
+    fits = [budget.fits(space.kernel, comb) for comb in combs]
+    return bool(fits) and not any(fits)
 
 
 def _halves(plan: Plan) -> bool:
