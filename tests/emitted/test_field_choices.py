@@ -195,6 +195,7 @@ def test_the_largest_depth_that_applies_is_not_the_one_before():
 def test_a_budget_brings_in_the_smallest_algorithms():
     settings = "api=field", "inv=itoh_tsujii"
     in_loops = {"mul": "shift_add(fused = 1, loops = 1)", "reduce": "word"}
+    in_loops["inv"] = "itoh_tsujii(tables = 0)"
     smallest = build("k163", "atmega128", proved=False, **in_loops).generated
     chosen = sources("k163", "atmega128", *settings, f"max_flash={smallest.flash}", proved=False)
     assert chosen.kernel.choices.mul.name == "shift_add"
