@@ -67,7 +67,8 @@ def _tabulate(code: Builder, b: Array, window: int) -> Array:
     table = code.local("table", stride, bits=bits, rows=1 << window)
 
     def fill(j: Index, below: Operand, word: Operand) -> None:
-        shifted, row = [word], 0
+        shifted = [word]
+        row: Operand = 0
         for count in range(1 << window):
             if count:
                 bit = (count & -count).bit_length() - 1
