@@ -10,7 +10,7 @@ TEST_PACKAGES := $(BENCH_PACKAGES) g++ clang libclang-rt-dev lld openssl libssl-
 	gcc-arm-none-eabi libnewlib-arm-none-eabi pari-gp pari-seadata qemu-user llvm valgrind \
 	binutils-riscv64-unknown-elf cvc5 simavr cmake ninja-build make arduino-builder arduino-core-avr
 
-.PHONY: demo test test-all mutants lint generated bench clean bench-packages test-packages
+.PHONY: demo test test-all mutants lint generated bench baseline clean bench-packages test-packages
 
 # apt and pip each take one caller at a time.
 .NOTPARALLEL:
@@ -39,6 +39,9 @@ generated: $(VENV)/run.stamp
 
 bench: test-packages $(VENV)/run.stamp
 	$(BIN)/python benchmarks/run.py
+
+baseline: test-packages $(VENV)/run.stamp
+	$(BIN)/python -m benchmarks.baseline
 
 clean:
 	rm -rf build dist .hypothesis .import_linter_cache .mypy_cache .pytest_cache .ruff_cache
