@@ -132,13 +132,16 @@ def test_without_points_the_inversion_is_chosen_by_its_own_cost(target):
     best = search.shortlist(space)[0]
     costs = {inv: space.prices(best.arithmetic, inv).inv for inv in space.inverters}
     assert len(set(costs.values())) > 1
-    assert generated("k163", target, *settings).kernel.choices.inv == min(costs, key=costs.get)
+    # With no flash to spare, no table comes to the help of either.
+    output = generated("k163", target, *settings, f"max_flash={best.footprint.flash}")
+    assert output.kernel.choices.inv == min(costs, key=costs.get)
 
 
 @pytest.mark.parametrize("share", [0.97, 0.8, 0.65])
 @pytest.mark.parametrize("memory", ["flash", "ram"])
 def test_the_staged_search_finds_what_trying_everything_finds(memory, share):
-    settings = ("timing=variable", "mul=comb", "coordinates=lopez_dahab", "inv=itoh_tsujii")
+    settings = ("timing=variable", "mul=comb", "coordinates=lopez_dahab")
+    settings += ("inv=itoh_tsujii(tables=0)",)
     limit = round(share * getattr(generated("k163", "c", *settings), memory))
     settings += (f"max_{memory}={limit}", "api=field,point")
     space = Space(load_kernel("k163", settings=settings), Names("ec"))

@@ -145,8 +145,10 @@ def _given_prices(space: Space, costs: Mapping[str, float]) -> tuple[Algorithm |
 
 
 def _measured_prices(kernel: Kernel) -> Prices:
-    field_alone = _with(kernel, api=("field",), max_flash=None, max_ram=None)
-    generated = generate(field_alone, _PREFIX)
+    """As the model's, they leave out the runs of squarings, which only spare flash buys."""
+    space = Space(_with(kernel, api=("field",), max_flash=None, max_ram=None), Names(_PREFIX))
+    field_alone, design = budget.choose(space.kernel, search.shortlist(space))
+    generated = generate(_with(field_alone, max_flash=design.footprint.flash), _PREFIX)
     cycles = bench(generated.kernel, _PREFIX, generated.files).cycles
     return Prices(*(cycles[f"fe_{name}"].mean for name in OPERATIONS))
 
