@@ -117,7 +117,7 @@ def test_the_size_of_formulas_scans_and_loops_is_exact(tmp_path, spec, settings)
 
 def test_two_lanes_pair_every_product_of_a_ladder_step():
     built = sources("b163", X86, "api=ecdh", WIDE, proved=False)
-    assert "5 pairs run side by side" in comment_of(built, "fe_fused_ladder_step")
+    assert "side by side: 5." in comment_of(built, "fe_fused_ladder_step")
     for function in built.files["ec_asm.S"].split(".type")[1:]:
         assert ("%ymm" in function) == ("vzeroupper" in function)
 

@@ -14,7 +14,6 @@ from curvesmith.generator.ir.vectors import (
     HALF,
     HIGH,
     LOW,
-    NOTHING,
     VECTOR,
     Half,
     HalfProduct,
@@ -36,7 +35,7 @@ class Reduction(NamedTuple):
 
 def squared(code: VectorBuilder, a: Sequence[Operand], field: BinaryField, times: int) -> Sum:
     """a^(2^times), not reduced. On the way it may be reduced only until it fits its words."""
-    whole, modulus = square(code, a), _between_squarings(code.machine, field)
+    whole, modulus = square(code, a), before_squaring(code.machine, field)
     with code.without_notes():
         for _ in range(times - 1):
             whole = square(code, cheapest(code.machine, modulus).run(code, whole, modulus))
@@ -44,7 +43,7 @@ def squared(code: VectorBuilder, a: Sequence[Operand], field: BinaryField, times
 
 
 @cache
-def _between_squarings(machine: Machine, field: BinaryField) -> BinaryField:
+def before_squaring(machine: Machine, field: BinaryField) -> BinaryField:
     """f, or the multiple of f by a power of x whose degree is a whole number of words."""
     if cheapest(machine, field).run is not _fold:
         return field  # the quotient is exact only for a product of two elements
@@ -136,9 +135,25 @@ def _add_multiple(code: VectorBuilder, total: Sum, parts: list[Half], factor: in
             # With the constant in both halves, a machine may pair low with low and high with high.
             total.add(place, code.product(part, Half(word << HALF | word, part.which)))
         return
-    vector = code.join(parts[0], parts[1] if len(parts) > 1 else NOTHING)
+    if len(parts) == 1:
+        _add_shifted_half(code, total, parts[0], exponents)
+        return
     for exponent in exponents:
-        _add_shifted(code, total, vector, exponent)
+        _add_shifted(code, total, code.join(*parts), exponent)
+
+
+def _add_shifted_half(
+    code: VectorBuilder, total: Sum, half: Half, exponents: Sequence[int]
+) -> None:
+    """It is shifted where it lies, and moves once."""
+    sums: dict[int, Operand] = {}
+    for place, amount in (divmod(exponent, HALF) for exponent in exponents):
+        for spill in (LOW, HIGH):
+            shifted = code.shift_halves(half.vector, amount - HALF * spill)
+            if Half(shifted, half.which).possible:
+                sums[place + spill] = code.xor(sums.get(place + spill, 0), shifted)
+    for place, vector in sums.items():
+        total.add_half(place, Half(vector, half.which))
 
 
 def _add_shifted(code: VectorBuilder, total: Sum, vector: Operand, exponent: int) -> None:

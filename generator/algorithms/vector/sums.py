@@ -28,6 +28,10 @@ class Sum:
         """`place` counts halves."""
         self._terms[place] = self._code.xor(self._terms.get(place, 0), vector)
 
+    def add_half(self, place: int, half: Half) -> None:
+        if half.possible:
+            self._halves[place].append(half)
+
     def add_sum(self, place: int, other: "Sum") -> None:
         assert not any(other._halves.values()), "a part of it has been taken"
         for own, term in sorted(other._terms.items()):
@@ -50,11 +54,11 @@ class Sum:
         for place in (low - 1, high):
             straddling = self._terms.pop(place, 0)
             for which in (LOW, HIGH):
-                if (half := Half(straddling, which)).possible:
-                    self._halves[place + which].append(half)
+                self.add_half(place + which, Half(straddling, which))
         vector = self._terms.pop(low, 0)
         lows, highs = self._halves.pop(low, []), self._halves.pop(high, [])
-        for pair in zip_longest(lows, highs, fillvalue=NOTHING):
+        # The halves that came last are joined with each other, and added last.
+        for pair in reversed([*zip_longest(lows[::-1], highs[::-1], fillvalue=NOTHING)]):
             vector = self._code.xor(vector, self._code.join(*pair))
         return vector
 

@@ -6,7 +6,7 @@ from functools import cache
 
 from curvesmith.generator.backends.backend import Cost, aliasing, heading, render, wrap
 from curvesmith.generator.backends.c import CBackend
-from curvesmith.generator.backends.vector import allocator, selector
+from curvesmith.generator.backends.vector import allocator, interleaving, selector
 from curvesmith.generator.backends.vector.core import Core
 from curvesmith.generator.backends.vector.steps import Line, Selection, Step
 from curvesmith.generator.ir.folding import ones
@@ -58,7 +58,10 @@ class VectorBackend(CBackend):
     def _assemble(self, function: Function) -> Assembled:
         core, table = self._core, self._table(function)
         body = dead_code.remove_dead_code(function.body)
-        body = body if function.is_fused else scheduler.schedule(body)
+        if function.is_fused:
+            body = interleaving.interleave(body, len(core.registers))
+        else:
+            body = scheduler.schedule(body)
         selection = selector.select(core, function, body, table)
         lines, spilled = allocator.allocate(core, selection)
         frame = core.frame(spilled, table if selection.constants else None)

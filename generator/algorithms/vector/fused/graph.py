@@ -52,6 +52,14 @@ class Graph:
         operands = (operand for node in self.nodes for operand in node.operands)
         return Counter([*operands, *self.outputs.values()])
 
+    def is_only_squared(self, node: Node) -> bool:
+        """Itself, or as a term of a sum. It then need not be fully reduced."""
+        return node not in self.outputs.values() and all(
+            user.kind is Kind.POWER or (user.kind is Kind.SUM and self.is_only_squared(user))
+            for user in self.nodes
+            if node in user.operands
+        )
+
 
 def read(routine: Routine, routines: Mapping[str, Routine]) -> Graph | None:
     """None unless it is field operations alone, and reads each parameter that it writes."""

@@ -35,8 +35,8 @@ def kernel(
     kinds = Counter(task.kind for task in graph.tasks for _ in range(task.times))
     pairs = sum(turn[0].times for turn in turns if len(turn) > 1)
     function.method = (
-        f"{kinds[Kind.PRODUCT]}M + {kinds[Kind.POWER]}S, in {lowering.reductions} reductions."
-        + f" {pairs} pairs run side by side, in the two lanes." * bool(pairs)
+        f"{kinds[Kind.PRODUCT]}M + {kinds[Kind.POWER]}S. Reductions: {lowering.reductions}."
+        + f" Pairs that run side by side: {pairs}." * bool(pairs)
     )
     return function
 
@@ -73,7 +73,7 @@ class _Lowering:
         if len(turn) == 1 and self._is_only_added(turn[0]):
             self._unreduced[turn[0]] = whole
         else:
-            vectors = self._named(self._reduced(whole), turn[0].name)
+            vectors = self._named(self._reduced(whole, *turn), turn[0].name)
             self._held |= {task: _Held(vectors, lane) for lane, task in enumerate(turn)}
         self._done.update(turn)
         self._write_outputs()
@@ -115,7 +115,7 @@ class _Lowering:
                 whole = Sum(self._code)
                 for part in unreduced:
                     whole.add_sum(0, part)
-                rest.append(_Held(self._reduced(whole)))
+                rest.append(_Held(self._reduced(whole, node)))
             lane = HIGH if all(held.lane == HIGH for held in rest) else LOW
             parts = [held.vectors if held.lane == lane else self._lowered(held) for held in rest]
             self._held[node] = _Held(self._named(self._total(*parts), node.name), lane)
@@ -174,11 +174,13 @@ class _Lowering:
     def _total(self, *elements: Vectors) -> Vectors:
         return tuple(self._code.xor(*vectors) for vectors in zip(*elements, strict=True))
 
-    def _reduced(self, whole: Sum) -> Vectors:
+    def _reduced(self, whole: Sum, *nodes: Node) -> Vectors:
+        code, modulus = self._code, self._field
+        if all(map(self._graph.is_only_squared, nodes)):
+            modulus = reduction.before_squaring(code.machine, modulus)
         self.reductions += 1
-        way = reduction.cheapest(self._code.machine, self._field)
-        with self._code.without_notes():
-            return tuple(way.run(self._code, whole, self._field))
+        with code.without_notes():
+            return tuple(reduction.cheapest(code.machine, modulus).run(code, whole, modulus))
 
     def _named(self, vectors: Vectors | list[Operand], name: str) -> Vectors:
         return tuple(self._code.named(v, f"{name}[{i}]") for i, v in enumerate(vectors))
