@@ -4,10 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from curvesmith.verify import gate
+from curvesmith.verify import gate, images
+from curvesmith.verify.report import Property
 from tests.emitted.test_halving import CURVE, kernel, toy
 from tests.emitted.test_point_choices import case
+from tests.emitted.test_regular_tau import PLAIN_FIELD
 from tests.verify.edits import edited, outcome
+from tests.verify.test_images import evidence, linked
 
 FULL = pytest.mark.full
 SCALAR = "scalar_multiply"
@@ -19,7 +22,7 @@ def small():
 
 def proofs(built):
     job = gate.Job(built.kernel, "ec", tuple(built.files.items()))
-    parts = ("slope", "add_bit", "times_power", "halve", "masked", SCALAR)
+    parts = ("slope", "add_bit", "copy", "times_power", "halve", "masked", SCALAR)
     return {n: gate.outcome(job, n) for n in job.functions() if any(p in n for p in parts)}
 
 
@@ -54,6 +57,7 @@ def test_the_loop_is_proved():
         pytest.param("scalar_times_power_8", "sc_load_power", r"u;", "u ^ 1u;", marks=FULL),
         pytest.param(SCALAR, "bucket_add", r"& 3u", "& 1u", marks=FULL),
         pytest.param(SCALAR, "bucket_add", r"ec_fe_add_bit.*", "", marks=FULL),
+        pytest.param(SCALAR, "bucket_put", r"i = 0", "i = 1", marks=FULL),
         pytest.param(SCALAR, SCALAR, r"j < 3", "j < 2", marks=FULL),
         pytest.param(SCALAR, SCALAR, r"memset.*", "", marks=FULL),
         pytest.param(SCALAR, SCALAR, r"ec_fe_cmov.*", "", marks=FULL),
@@ -96,3 +100,10 @@ def test_a_bucket_that_a_digit_addresses_leaks_through_a_cache():
     cached = replace(built.kernel, target=replace(built.kernel.target, has_cache=True))
     error = gate.prove_function(cached, "ec", tuple(built.files.items()), f"ec_{SCALAR}")
     assert (error.exit_code, "address" in str(error)) == (3, True), error
+
+
+@FULL
+def test_a_linked_image_can_be_checked(tmp_path):
+    settings = "scalar=halving(window=3,bits=2)", "api=field,ecdh", *PLAIN_FIELD
+    built = linked(tmp_path, "atmega128", *settings, spec=toy("odd"))
+    assert "ecdh" in evidence(images.check(*built), Property.TIMING)

@@ -1,7 +1,7 @@
 """Running C on secrets. The loop that draws nonces is run for one turn, which stands for any."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from pycparser import c_ast
 
@@ -13,7 +13,7 @@ from curvesmith.verify.readers.c.unit import Function, walk
 from curvesmith.verify.safety.helpers import Arguments, Helpers, is_secret_cell
 from curvesmith.verify.safety.stand_ins import StandIns, in_range
 from curvesmith.verify.symbolic import terms
-from curvesmith.verify.symbolic.memory import Cell, Region
+from curvesmith.verify.symbolic.memory import Region
 from curvesmith.verify.symbolic.run import Run
 from curvesmith.verify.symbolic.terms import Term
 from curvesmith.verify.trouble import UnreadableError
@@ -44,8 +44,6 @@ class SecretMachine(CMachine):
         self.candidates: list[Term] = []  # whether each nonce that was drawn is in range
 
     def _invoke(self, function: Function, arguments: Sequence[Value]) -> Integer | None:
-        if self._is_run_at_each_index(function, arguments):
-            return None
         if self._is_known_helper(function, arguments):
             result = None
         else:
@@ -55,28 +53,6 @@ class SecretMachine(CMachine):
             stored = self.follow(nonce).address.load(curve.scalar_bytes)
             self.candidates.append(in_range(curve, terms.concat(terms.pieces(stored, 8)[::-1])))
         return result
-
-    def _is_run_at_each_index(self, function: Function, arguments: Sequence[Value]) -> bool:
-        """If its first operand is a member that a secret picks. What any run writes is secret."""
-        chosen = arguments[0] if arguments and not function.signature.result else None
-        if not isinstance(chosen, Pointer) or not chosen.index.depends & terms.DATA:
-            return False
-        regions = dict.fromkeys(a.start.region for a in arguments if isinstance(a, Pointer))
-        before = {region: list(region.cells) for region in regions}
-        after: dict[Region, list[list[Cell]]] = {region: [] for region in regions}
-        for offset in self.follow(chosen).address.offsets:  # which notes what the address tells
-            index = (offset - chosen.start.offset) // chosen.target.size
-            member = replace(chosen, index=terms.const(index, chosen.index.width))
-            self._invoke(function, [member, *arguments[1:]])
-            for region, cells in before.items():
-                after[region].append(region.cells)
-                region.cells = list(cells)
-        for region, outcomes in after.items():
-            unknown = self.stand_ins.unknown(function.name, 8 * len(region.cells), is_secret=True)
-            for at, ends in enumerate(zip(*outcomes, strict=True)):
-                if any(end != region.cells[at] for end in ends):
-                    region.write(at, [None if None in ends else (unknown, at)])
-        return True
 
     def _is_known_helper(self, function: Function, arguments: Sequence[Value]) -> bool:
         kinds, depth = function.signature.parameters, self._depth

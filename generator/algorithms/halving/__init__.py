@@ -51,7 +51,7 @@ def kernels(kernel: Kernel, machine: Machine, scalars: Iterable[Algorithm]) -> d
     if not widths or kernel.curve is None:
         return {}
     built = [slopes.slope(machine, kernel.curve, bits) for bits in sorted(widths)]
-    built.append(slopes.add_bit(machine, binary(kernel.field)))
+    built += (build(machine, binary(kernel.field)) for build in (slopes.add_bit, slopes.copy))
     return {**order.kernels(kernel, machine), **{function.name: function for function in built}}
 
 
@@ -104,7 +104,7 @@ def _multiply(layout: Layout, window: int) -> Routine:
     body: list[Statement] = [
         invoke(f"scalar_times_power_{top + 1}", "shifted", "k"),
         Assign("is_even", invoke("scalar_make_odd", "odd", "shifted"), HIDDEN_BIT),
-        Clear("buckets", "sizeof buckets"),
+        For("i", count, [Clear("&buckets[i]", "sizeof buckets[0]")]),
         invoke("point_halve_xy", "&p", "&s", "x", "y"),
         Comment("the top digit is positive"),
         read("first", top + 1),
@@ -126,6 +126,6 @@ def _multiply(layout: Layout, window: int) -> Routine:
     )
     return replace(
         encoding.product(layout.names, body, "&p.x", "&p.y", ("s",)),
-        locals=(layout.whole.local("buckets", count), layout.affine.local("p"), *scalars),
+        locals=(layout.whole.local("buckets", count + 1), layout.affine.local("p"), *scalars),
         method=method,
     )

@@ -2,7 +2,8 @@
 
 A bucket's multiple has a coefficient of -1, 0 or 1 at each digit's place. So until the very last
 addition, the sum and the difference of two operands are smaller than n, and are 0 only if both
-operands are. An empty bucket is then the one special case.
+operands are. An empty bucket is then the one special case. A spare point follows the buckets, for the
+one that is being added to.
 """
 
 from collections.abc import Callable
@@ -33,7 +34,9 @@ def routines(layout: Layout, window: int, scans: bool) -> list[Routine]:
         _add_mixed(layout),
         _add_whole(layout),
         _from_finite(layout),
-        _start(layout, count, scans),
+        _copy(layout),
+        _put(layout, count, scans),
+        _start(layout, count),
         _add(layout, window, scans),
         _total(layout, count),
     ]
@@ -78,10 +81,44 @@ def _add_whole(layout: Layout) -> Routine:
     )
 
 
-def _at_index(layout: Layout, count: int, target: str, source: str, start: int = 0) -> For:
-    """Moves a point in the turn whose i is the index."""
-    is_wanted = Assign("is_wanted", "(uint8_t)((((i ^ index) - 1u) >> 8) & 1u)", HIDDEN_BIT)
-    return For("i", count, [is_wanted, *layout.whole.move_if(target, source, "is_wanted")], start)
+def _copy(layout: Layout) -> Routine:
+    whole = layout.whole
+    pairs = zip(whole.members("r"), whole.members("p"), strict=True)
+    body = [invoke("fe_copy", *pair) for pair in pairs]
+    return Routine("point_copy", "r = p", (whole.output("r"), whole.input("p")), body)
+
+
+def _is_wanted() -> Statement:
+    return Assign("is_wanted", "(uint8_t)((((i ^ index) - 1u) >> 8) & 1u)", HIDDEN_BIT)
+
+
+def _fetch(layout: Layout, count: int, scans: bool) -> list[Statement]:
+    whole, spare = layout.whole, f"&buckets[{count}]"
+    if not scans:
+        return [invoke("point_copy", spare, "&buckets[index]")]
+    return [
+        Comment("every bucket is read, so no address depends on the digit"),
+        whole.copy(spare, "&buckets[0]"),
+        For("i", count, [_is_wanted(), *whole.move_if(spare, "&buckets[i]", "is_wanted")], start=1),
+    ]
+
+
+def _put(layout: Layout, count: int, scans: bool) -> Routine:
+    """A store at a secret address would keep a linked image from being checked."""
+    whole = layout.whole
+    move: list[Statement] = [
+        Assign("source", f"i + ({count}u - i) * is_wanted", "const unsigned"),
+        invoke("point_copy", "&buckets[i]", "&buckets[source]"),
+    ]
+    if scans:
+        move = whole.move_if("&buckets[i]", f"&buckets[{count}]", "is_wanted")
+    return Routine(
+        "bucket_put",
+        f"buckets[index] = buckets[{count}]",
+        (whole.output("buckets"), Parameter("unsigned ", "index")),
+        [For("i", count, [_is_wanted(), *move])],
+        method="Every bucket is written, so the address of no store depends on the index.",
+    )
 
 
 def _from_finite(layout: Layout) -> Routine:
@@ -91,46 +128,37 @@ def _from_finite(layout: Layout) -> Routine:
     return routine_of("point_from_finite", "r = p, which is finite", parameters, lifted)
 
 
-def _start(layout: Layout, count: int, scans: bool) -> Routine:
+def _start(layout: Layout, count: int) -> Routine:
     whole, pair = layout.whole, layout.affine
-    body: list[Statement] = [
-        Assign("index", "bits", "const unsigned"),
-        invoke("point_from_finite", "&first" if scans else "&buckets[index]", "p"),
-        *[_at_index(layout, count, "&buckets[i]", "&first")] * scans,
+    body = [
+        invoke("point_from_finite", f"&buckets[{count}]", "p"),
+        invoke("bucket_put", "buckets", "bits"),
     ]
     return Routine(
         "bucket_start",
         f"puts p in the bucket for the digit 2 bits + 1, where bits < {count} and all are empty",
         (whole.output("buckets"), pair.input("p"), _DIGIT),
         body,
-        locals=(whole.local("first"),) * scans,
     )
 
 
 def _add(layout: Layout, window: int, scans: bool) -> Routine:
     whole, pair, count = layout.whole, layout.affine, 1 << window - 1
-    addition: list[Statement] = [invoke("point_add_mixed_masked", "&buckets[index]", "&entry")]
-    if scans:
-        addition = [
-            Comment("every bucket is read and written, so no address depends on the digit"),
-            whole.copy("&bucket", "&buckets[0]"),
-            _at_index(layout, count, "&bucket", "&buckets[i]", start=1),
-            invoke("point_add_mixed_masked", "&bucket", "&entry"),
-            _at_index(layout, count, "&buckets[i]", "&bucket"),
-        ]
     body = [
         Assign("is_negative", f"(uint8_t)(((bits >> {window - 1}) & 1u) ^ 1u)", HIDDEN_BIT),
         Assign("index", f"(bits ^ (0u - is_negative)) & {count - 1}u", "const unsigned"),
         pair.copy("&entry", "p"),
         invoke("fe_add_bit", "&entry.y", "&entry.y", "is_negative"),
-        *addition,
+        *_fetch(layout, count, scans),
+        invoke("point_add_mixed_masked", f"&buckets[{count}]", "&entry"),
+        invoke("bucket_put", "buckets", "index"),
     ]
     return Routine(
         "bucket_add",
         f"adds p or -p to the bucket for the digit 2 bits - {2 * count - 1}",
         (whole.output("buckets"), pair.input("p"), _DIGIT),
         body,
-        locals=(pair.local("entry"), *(whole.local("bucket"),) * scans),
+        locals=(pair.local("entry"),),
     )
 
 

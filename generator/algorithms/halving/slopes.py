@@ -1,4 +1,4 @@
-"""The two field kernels that halving adds."""
+"""The field kernels that halving adds."""
 
 from functools import cache
 
@@ -42,6 +42,15 @@ def _columns(curve: Curve) -> tuple[int, ...]:
         pivots[image.bit_length()] = image, root
     traces, offset = traces_of_powers(field), square(curve.a)
     return tuple(eliminate(1 << i ^ offset * (traces >> i & 1), 0)[1] for i in range(field.degree))
+
+
+def copy(machine: Machine, field: BinaryField) -> Function:
+    """In assembly it is faster than what a C compiler makes of an assignment."""
+    code = Builder(machine, "fe_copy", "r = a")
+    r, a = code.element("r", field.degree, writable=True), code.element("a", field.degree)
+    for i in code.loop(r.words):
+        code.store(r, i, code.load(a, i))
+    return code.function
 
 
 def add_bit(machine: Machine, field: BinaryField) -> Function:

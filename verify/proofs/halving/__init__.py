@@ -35,7 +35,8 @@ def contracts(program: Program) -> list[Contract]:
         lambda a, bit: {"r": terms.xor(a, terms.resize(bit, a.width))},
         Method.BITS,
     )
-    return [add_bit, *(slopes.contract(field, curve.a, name) for name in slopes.NAMES)]
+    copy = Contract(Interface("fe_copy", operands), "r = a", lambda a: {"r": a}, Method.BITS)
+    return [add_bit, copy, *(slopes.contract(field, curve.a, name) for name in slopes.NAMES)]
 
 
 def entries(program: Program, callees: Sequence[Family]) -> Iterator[Entry]:

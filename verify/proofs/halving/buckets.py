@@ -124,7 +124,10 @@ class Buckets:
                 buckets, entry = (Window(a, len(a.region.cells) - a.offset) for a in (start, p))
             case _:
                 raise StuckError(f"{function.name} is not given buckets, a point and a digit")
-        slots = [Address(buckets, (at,)) for at in range(0, len(buckets.cells), size)]
+        places = range(0, len(buckets.cells), size)
+        # A point that was never written is a spare, and counts as unwritten afterwards too.
+        spares = [at for at in places if buckets.read(at, size) == [None] * size]
+        slots = [Address(buckets, (at,)) for at in places if at not in spares]
         before = [engine.take(self._whole, slot).log for slot in slots]
         saved, kept = list(start.region.cells), list(p.region.cells)
         cases, gains = engine.selector.tabulate([digit]), {}
