@@ -30,8 +30,9 @@ class _Copy(NamedTuple):
 
 
 def applies(machine: Machine, field: BinaryField) -> bool:
-    is_sparse = tail_of(field).bit_count() <= _MOST_TERMS and 2 * gap_of(field) >= field.degree
-    return bool(machine.carry_chain) and is_sparse
+    """With a higher second term the rounds cost more than halving saves."""
+    is_sparse = tail_of(field).bit_count() <= _MOST_TERMS
+    return bool(machine.carry_chain) and is_sparse and 5 * gap_of(field) >= 2 * field.degree
 
 
 def describe(sqr: Algorithm) -> str:

@@ -80,7 +80,7 @@ def test_c(function, old, new, code, message):
         ("fe_add", START, "\nmovw r30, r22\nlpm r0, Z", 3, "wrong address space"),
         ("fe_add", START, "\nsubi r22, -1\nsbci r23, -1\ndec r22", 3, "start of object"),
         ("fe_mul", "cli", "nop", 3, "an interrupt could come"),
-        ("fe_mul", r"adc   r31, r29", "add r31, r29", 3, "is wrong"),
+        ("fe_mul", r"sbci  r31, hi8", "subi r31, hi8", 3, "is wrong"),
     ],
 )
 def test_avr(function, old, new, code, message):

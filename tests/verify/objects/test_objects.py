@@ -148,7 +148,7 @@ def section(target, options, old, new, message, quick=False):
         first("atmega128", IMAGE, "brtc 1f+2\n1: lds r0, 0", "middle of an instruction", True),
         first("atmega128", IMAGE, "sleep", ": sleep"),
         first("atmega128", OBJECT, "call elsewhere", "elsewhere is not defined in this object"),
-        first("atmega128", OBJECT, "ldi r30, hh8(ec_squares)", "relocation of type 8", True),
+        first("atmega128", OBJECT, "ldi r30, hh8(ec_interleaved)", "relocation of type 8", True),
         section("atmega128", OBJECT, r"progmem\.data", r'.rodata,"a"', "not in .progmem"),
         section("atmega128", IMAGE, r"progmem\.data", r'.data,"aw"', "there is no table"),
         case("atmega128", IMAGE, None, r"\.balign 256", ".byte 0, 0", "ec_fe_sqr"),
@@ -189,13 +189,14 @@ def test_what_is_wrong_or_not_understood_is_named(
 
 @pytest.mark.parametrize("target", ["atmega128", pytest.param("cortex-m0plus", marks=full)])
 def test_a_flipped_bit_in_a_table_is_caught_and_named(target, tmp_path):
-    output = kernel(target)
+    output = kernel(target, "sqr=table(bits=8)", "inv=itoh_tsujii(tables=0)")
     path = objects.build(tmp_path, output, IMAGE)
-    objects.flip(path, objects.lift(output, path).listing.table_addresses["ec_squares"] + 77, 3)
+    [(table, address)] = objects.lift(output, path).listing.table_addresses.items()
+    objects.flip(path, address + 77, 3)
     lifted = objects.lift(output, path)
     code, message = objects.verdict(output, lifted, "fe_sqr")
     assert code == 3
     assert "ec_fe_sqr is wrong" in message
     written = Job(output.kernel, "ec", tuple(output.files.items())).program().assembly.listing
     (hint,) = lifted.changed_tables(written)
-    assert hint.startswith("byte 77 of the table ec_squares")
+    assert hint.startswith(f"byte 77 of the table {table}")
