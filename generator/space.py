@@ -227,7 +227,7 @@ class Space:
 
     def _build_kernels(self, arithmetic: Arithmetic) -> Mapping[str, Function]:
         mul, sqr, reduce, loops = arithmetic
-        if fused.is_asked(reduce):
+        if reduce.get("fused") is not None:
             return self._kernels(arithmetic._replace(reduce=Algorithm(reduce.name)))
         if isinstance(kernels := self._field_kernels, ExtensionKernels):
             return kernels.get(mul, reduce, loops)

@@ -10,6 +10,7 @@ from curvesmith.generator.options import place_of
 from curvesmith.model import Algorithm, Kernel
 
 _OPEN = (None, Algorithm("fixed"))
+_UNFUSED = Algorithm("fixed", (("fused", 0),))
 _WORDS = range(2, 17)
 # A longer formula outgrows the cache of decoded instructions, and calls are faster.
 _MOST_IN_ONE_LANE = 7
@@ -24,13 +25,19 @@ def widened(
     applies = machine.vector_product and kernel.has_points and words in _WORDS
     pays = machine.lanes > 1 or words <= _MOST_IN_ONE_LANE
 
-    def forms(tier: list[Arithmetic]) -> list[Arithmetic]:
-        able = (a for a in tier if applies and is_carryless(a.mul) and is_carryless(a.sqr))
-        return [a._replace(reduce=fused.REDUCTION) for a in able if a.reduce.name == "fixed"]
+    def can_fuse(a: Arithmetic) -> bool:
+        is_on_vectors = is_carryless(a.mul) and is_carryless(a.sqr) and a.reduce.name == "fixed"
+        return bool(applies) and is_on_vectors
 
+    def both(a: Arithmetic) -> list[Arithmetic]:
+        forms = (_UNFUSED, fused.REDUCTION) if can_fuse(a) else (a.reduce,)
+        return [a._replace(reduce=form) for form in forms]
+
+    if asked in _OPEN and pays:
+        return [[form for a in tier for form in both(a)] for tier in tiers]
     if not fused.is_asked(asked):
-        return [tier + forms(tier) for tier in tiers] if asked in _OPEN and pays else tiers
-    if found := [*filter(None, map(forms, tiers))]:
+        return tiers
+    if found := [kept for tier in tiers if (kept := [*filter(can_fuse, tier)])]:
         return found
     message = f"`reduce = {asked}` does not apply to this kernel"
     cause = (

@@ -18,7 +18,7 @@ _SLOW, _QUICK = 6, 2  # latencies, with room for a wait at a busy port
 
 def interleave(body: list[Op], registers: int) -> list[Op]:
     """Loads only name their values, since the allocator fetches each where it is needed."""
-    order = [op for op in body if isinstance(op, Load)]
+    order: list[Op] = [op for op in body if isinstance(op, Load)]
     waiting = [op for op in body if not isinstance(op, Load)]
     ready = {value: inf for op in waiting for value in op.defined()}
     uses = Counter(value for op in waiting for value in op.used())

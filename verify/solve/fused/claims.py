@@ -87,7 +87,9 @@ class _Claims:
                     self._claim(right, b, columns)
                     for half in (0, 1):
                         parts = (_Part(number, i + j, half, i) for i, j in product(rows, columns))
-                        self._sums[term, WORD * half] = frozenset(filter(self._width, parts))
+                        self._sums[term, WORD * half] = frozenset(
+                            p for p in parts if self._width(p)
+                        )
                     return
         raise UnreadableError("it multiplies words that are not those of two elements")
 
