@@ -30,7 +30,7 @@ def possible_result(opcode: Opcode, a: Operand, b: Operand, bits: int) -> int:
         case Opcode.SHL_BY | Opcode.SHR_BY | Opcode.SHL_OUT | Opcode.SHR_OUT:
             return ones(bits) if left else 0
         case Opcode.SWAP:
-            return (left << 4 | left >> 4) & ones(bits)
+            return (left << bits // 2 | left >> bits // 2) & ones(bits)
         case Opcode.TOP_BIT:
             return ones(_top_bit(left).bit_length())
         case Opcode.ABOVE:

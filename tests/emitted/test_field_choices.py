@@ -176,7 +176,7 @@ def test_clmul_needs_a_carryless_multiplier(target, setting):
         ("k163", "c", "mul=karatsuba(base=shift_add(fused=1))", "cannot be the base"),
         ("k163", "c", "mul=comb(window=1)", "conflicts with `timing = constant`"),
         ("k163", "c", "mul=comb", "choose `comb_lr` or `holes`"),
-        ("k163", "atmega128", "mul=comb(window=8)", "does not fit in the 4096 bytes of RAM"),
+        ("k163", "atmega128", "mul=comb(window=8, loops=0)", "not fit in the 4096 bytes of RAM"),
     ],
 )
 def test_what_does_not_apply_says_why(spec, target, setting, said):

@@ -26,6 +26,7 @@ MEANING = {
     Opcode.SHR_OUT: lambda a, b: a * 16 >> b & 15,
     Opcode.TOP_BIT: lambda a, b: len(f"{a:b}") - 1,
     Opcode.ABOVE: lambda a, b: a > b,
+    Opcode.SWAP: lambda a, b: a % 4 * 4 + a // 4,
     Opcode.NEG: lambda a, b: -a & 15,
     Opcode.ADD: lambda a, b: a + b & 15,
     Opcode.SUB: lambda a, b: a - b & 15,
