@@ -171,9 +171,10 @@ def test_no_value_is_an_alias_of_another():
     methods += [("affine", name) for name in ("binary_lr", "binary_rl", "naf", "booth", "naf_2qp")]
     methods += [(system, name) for system in SYSTEMS for name in ("naf", "ladder")]
     curve, cycles = tiny_koblitz(0b100000000101, 1, 991), {}
+    k, point = (0b1101110011).to_bytes(2), Group(curve).encode(Group(curve).generator)
     for method in dict.fromkeys(methods):
         with kernel(curve, "atmega128", *method).start() as session:
-            cycles[method] = session.call("public_key", (0b1101110011).to_bytes(2)).cycles
+            cycles[method] = session.call("point_mul", k, point).cycles
     assert len(set(cycles.values())) == len(cycles), cycles
 
 

@@ -117,7 +117,7 @@ class Expansion:
         drift = sqrt(alphabet.largest) / (sqrt(2) ** alphabet.shift - 1)
 
         def is_beyond(number: Number, turn: complex) -> bool:
-            reach = sum(abs((side * turn).real) for side in sides) * (1 + 2**-SPARE_BITS) / 2
+            reach: float = sum(abs((side * turn).real) for side in sides) * (1 + 2**-SPARE_BITS) / 2
             return ((number[0] + number[1] * tau) * turn).real > (reach + drift) * _MARGIN
 
         return all(any(is_beyond(r, turn) for turn in _TURNS) for r in alphabet.others(radius))
