@@ -2,8 +2,8 @@
 
 A bucket's multiple has a coefficient of -1, 0 or 1 at each digit's place. So until the very last
 addition, the sum and the difference of two operands are smaller than n, and are 0 only if both
-operands are. An empty bucket is then the one special case. A spare point follows the buckets, for the
-one that is being added to.
+operands are. An empty bucket is then the one special case. A spare point follows the buckets, for
+the one that is being added to.
 """
 
 from collections.abc import Callable
