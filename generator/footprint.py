@@ -1,6 +1,7 @@
 """The flash and RAM of a whole program."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from curvesmith.generator.ir.routines import Routine
 from curvesmith.generator.ir.words import Call, Function, walk
 from curvesmith.generator.program import Program
 from curvesmith.model import Kernel
+
+_SHORT_ROUTINE = 3  # statements
 
 
 @dataclass(frozen=True)
@@ -79,9 +82,10 @@ class Meter:
             return program
         compiler, works = self._compiler, wiping.works(program.routines.values())
         hook = compiler.saved * self._has_hook  # its calls are placed later
+        optimised = self._depths(program, also_inlined=_short_routines(program))
         depth, unoptimised = (
             hook + max(depths[name] for name in works)
-            for depths in (self._depths(program), self._unoptimised_depths(program))
+            for depths in (optimised, self._unoptimised_depths(program))
         )
         bits = max(compiler.register_bits, 32)  # on AVR a turn of the loop costs five stores
         wipe = wiping.wipe(depth, unoptimised, bits, compiler.alignment)
@@ -126,11 +130,11 @@ class Meter:
         apart |= self._in_assembly(program)
         return {name for name, count in sites.items() if count == 1} - apart
 
-    def _depths(self, program: Program) -> dict[str, int]:
+    def _depths(self, program: Program, also_inlined: Collection[str] = ()) -> dict[str, int]:
         """The frame of a function that is inlined adds to the caller's."""
         frames = {name: self._cost(f).stack for name, f in program.functions.items()}
         frames |= {name: self._of_routine(r).cost.stack for name, r in program.routines.items()}
-        calls, may_be_inlined = self._callees(program), self._inlined(program)
+        calls, may_be_inlined = self._callees(program), self._inlined(program).union(also_inlined)
         in_assembly = self._in_assembly(program)
         merged: dict[str, int] = {}  # a frame, with those inlined into it
         beyond: dict[str, int] = {}  # the deepest of the calls that remain
@@ -153,3 +157,11 @@ class Meter:
             )
             merged[name] = frames[name] + (max(inlined) if is_packed else sum(inlined))
         return {name: merged[name] + beyond[name] for name in calls}
+
+
+def _short_routines(program: Program) -> set[str]:
+    """At -O2 these are inlined however many callers they have, so the wipe allows for that."""
+    routines = program.routines.values()
+    opaque = {call.callee for routine in routines for call in routine.calls() if call.is_opaque}
+    lengths = {r.name: len([*r.statements()]) for r in routines if not r.is_external}
+    return {name for name, length in lengths.items() if length <= _SHORT_ROUTINE} - opaque
