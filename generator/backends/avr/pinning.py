@@ -59,7 +59,7 @@ def readers(steps: list[Step], uses: Uses) -> dict[int, Step]:
 
 def partners(steps: list[Step], uses: Uses) -> dict[int, tuple[int, int]]:
     """The values that a chain copies, and their copies, in twos that `movw` could move."""
-    found = {}
+    found: dict[int, tuple[int, int]] = {}
     for position, step in enumerate(steps):
         if step.action is Action.CHAIN and all(max(uses[s]) > position for s in step.sources):
             for values in (step.sources, step.results):
