@@ -160,8 +160,8 @@ class Meter:
 
 
 def _short_routines(program: Program) -> set[str]:
-    """At -O2 these are inlined however many callers they have, so the wipe allows for that."""
+    """Those with variables that -O2 inlines into several callers. The wipe allows for that."""
     routines = program.routines.values()
     opaque = {call.callee for routine in routines for call in routine.calls() if call.is_opaque}
-    lengths = {r.name: len([*r.statements()]) for r in routines if not r.is_external}
+    lengths = {r.name: len([*r.statements()]) for r in routines if r.elements or r.locals}
     return {name for name, length in lengths.items() if length <= _SHORT_ROUTINE} - opaque
