@@ -1,6 +1,7 @@
 """The emitted files, read back, and calls into them."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol
@@ -157,11 +158,15 @@ class Program:
         else:
             check_no_assembly(assembly)
         self._defined = self._find_definitions()
-        if image:
-            self.assembly = image.program(target)
-            self._defined |= {name: (place, True) for name, place in self.assembly.exported.items()}
         if self.assembly:
             self.assembly.stack_bounds = self.stack_bounds
+        self.as_written = self  # with the assembly file, where an image takes its place
+        if image:
+            self.as_written = copy(self)
+            self.assembly = image.program(target)
+            self.assembly.stack_bounds = self.stack_bounds
+            built = {name: (place, True) for name, place in self.assembly.exported.items()}
+            self._defined = self._defined | built
 
     @cached_property
     def _hooks(self) -> dict[str, Summary]:

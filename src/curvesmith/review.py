@@ -12,8 +12,11 @@ from curvesmith.evidence import Record
 from curvesmith.manifest import Recorded
 from curvesmith.verify import gate
 from curvesmith.verify.gate import Job, Outcome, Progress
+from curvesmith.verify.interface import PREPARE
+from curvesmith.verify.program import Program
 from curvesmith.verify.reliance import settle
 from curvesmith.verify.report import CLAIMS, Effort, FunctionReport, Property, Status
+from curvesmith.verify.safety.claims import is_arithmetic, is_routine
 
 _SOURCE, _OBJECT = "source", "object"
 
@@ -66,8 +69,7 @@ class Review:
                 self.records.append(
                     Record(name, Property.RESULT, _OBJECT, "absent", "", evidence, digest)
                 )
-        # Assembly that has no contract is proved as part of the C that calls it.
-        runs = {name: program.runs_itself(name, found).intersection(assembly) for name in found}
+        runs = {name: run_by_proof(program, name, found).intersection(assembly) for name in found}
         due = [name for name, parts in runs.items() if parts and parts <= {*lifted.present}]
         covered = {part for name in due for part in runs[name]}
         again = gate.outcomes(replace(job, image=lifted), due, self.progress)
@@ -127,6 +129,21 @@ class Review:
         self.failures.append(error)
         status = "unfinished" if isinstance(error, ProofUnfinishedError) else "failed"
         self.records.append(Record(name, error.about, subject, status, "", str(error), digest))
+
+
+def run_by_proof(program: Program, name: str, found: Mapping[str, Outcome]) -> set[str]:
+    """The functions whose code the proof of this one runs, and so must run again in an object.
+
+    A helper without a contract is among them. Arithmetic also runs any callee whose contract it may
+    not count on, and may then give it operands of which that contract says nothing.
+    """
+    outcome, stem = found[name], name.removeprefix(program.symbol(""))
+    is_kernel = is_arithmetic(stem) and not is_routine(stem)
+    apart = outcome.relies_on if is_kernel and isinstance(outcome, FunctionReport) else found
+    runs = program.runs_itself(name, apart)
+    if stem == "fe_mul_prepared":
+        runs |= program.runs_itself(program.symbol(PREPARE))
+    return runs
 
 
 def check_listed(

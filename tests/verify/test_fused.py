@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from curvesmith.review import run_by_proof
+from curvesmith.verify import gate
 from tests.support import objects, openssl
 from tests.support.kernels import sources
 from tests.verify.edits import edited, files, outcome
@@ -108,6 +110,32 @@ def test_the_bytes_of_avx_are_proved_only_with_the_extension(tmp_path):
     matrix = max(re.findall(r"ec_(fe_sqr_\d\d):", output.files["ec_asm.S"]))
     assert [objects.verdict(output, lifted, name) for name in (STEP, matrix)] == [PROVED] * 2
     assert objects.verdict(plain, objects.lift(plain, path), "fe_mul")[0] == 4
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (r"\n", "\n    ret\n"),  # a formula that changes nothing
+        pytest.param(r"\(%r8\)", "(%r9)", marks=full),  # another formula
+        pytest.param("vpxor", "vpor", marks=full),  # no formula
+    ],
+)
+def test_an_object_must_have_the_formula_that_the_callers_were_proved_over(old, new, tmp_path):
+    output = ladder(WIDE)
+    text = edited(output, "ec_asm.S", STEP, old, new)["ec_asm.S"]
+    path = objects.build(tmp_path, output, objects.OBJECT, text)
+    assert objects.verdict(output, objects.lift(output, path), STEP)[0] == 3
+
+
+def test_arithmetic_that_runs_a_kernel_outside_its_contract_is_proved_again_in_an_object():
+    output = ladder(WIDE)
+    unreduced = r"\n    ec_fe t = *a;\n    t.w[1] = ~t.w[1];\n    ec_fe_sqr_14(&t, &t);\n"
+    changed = edited(output, "ec.c", "fe_is_zero", r"\n", unreduced)
+    job = gate.Job(output.kernel, "ec", tuple(changed.items()))
+    names = "ec_fe_is_zero", "ec_fe_inv"
+    found = dict.fromkeys(job.functions()) | {name: gate.outcome(job, name) for name in names}
+    again = ["ec_fe_sqr_14" in run_by_proof(job.program(), name, found) for name in names]
+    assert again == [True, False]
 
 
 @full

@@ -3,9 +3,11 @@
 import pytest
 
 from curvesmith.errors import ProofUnfinishedError
-from curvesmith.review import check_listed
+from curvesmith.review import check_listed, run_by_proof
+from curvesmith.verify.gate import Job
 from curvesmith.verify.reliance import settle
 from curvesmith.verify.report import Finding, FunctionReport, Property, Status
+from tests.verify.test_shared_products import on_tables
 
 
 def report(name, *callees, result=Status.PROVED, timing=Status.PROVED):
@@ -33,3 +35,12 @@ def test_a_new_call_of_a_weaker_function_does_not_pass(weaker, lost):
     check_listed("ec", listed, {"f": report("f"), "g": callee})
     with pytest.raises(ProofUnfinishedError, match=f"lists {lost} as proved"):
         check_listed("ec", listed, {"f": report("f", "g"), "g": callee})
+
+
+@pytest.mark.full
+def test_the_product_from_a_table_is_proved_again_with_an_objects_fe_prepare():
+    """Nothing else says what the table holds, and either half may be the one in assembly."""
+    output = on_tables()
+    job = Job(output.kernel, "ec", tuple(output.files.items()))
+    found = dict.fromkeys(job.functions())
+    assert "ec_fe_prepare" in run_by_proof(job.program(), "ec_fe_mul_prepared", found)

@@ -27,7 +27,11 @@ _STEM = "fe_fused_"
 
 
 def contracts(program: Program, field: Field) -> Iterator[Contract]:
-    """A kernel that shows no formula has none. It is then run as part of its callers."""
+    """A kernel that shows no formula has none. It is then run as part of its callers.
+
+    An object's bytes are held to the text's formula, since the callers were proved over that one.
+    """
+    program = program.as_written
     for symbol in program.definitions():
         if symbol.startswith(program.symbol(_STEM)) and program.is_internal_assembly(symbol):
             with suppress(CodeError):
@@ -40,7 +44,7 @@ def prove_formula_of(call: Call, outputs: Mapping[str, Term]) -> None:
     outputs = _shared(outputs)
     guess = Guess(field, outputs)
     if call.contract.statement != _statement(guess.formula, list(outputs)):
-        raise UnreadableError("it does not compute the same formula on every path")
+        raise UnreadableError("not every path computes the formula of the assembly file")
     obligation = claims.obligation(call.contract.statement, field, outputs, guess)
     call.ledger.discharge(obligation, lambda model: call.replay_at_random())
 
