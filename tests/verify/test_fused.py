@@ -6,6 +6,9 @@ import pytest
 
 from curvesmith.review import run_by_proof
 from curvesmith.verify import gate
+from curvesmith.verify.solve.fused import laws
+from curvesmith.verify.solve.obligation import ask
+from curvesmith.verify.symbolic import terms
 from tests.support import objects, openssl
 from tests.support.kernels import sources
 from tests.verify.edits import edited, files, outcome
@@ -153,3 +156,15 @@ def test_encodings_that_a_processor_may_fault_on_are_refused(code, tmp_path):
     text = edited(output, "ec_asm.S", "fe_add", "\n", f"\n.byte {code}\n")["ec_asm.S"]
     path = objects.build(tmp_path, output, objects.OBJECT, text)
     assert objects.verdict(output, objects.lift(output, path), "fe_add")[0] == 4
+
+
+def test_z3_refuses_a_cancellation_that_is_wrong():
+    x, y = terms.var("x", 64), terms.var("y", 64)
+    total = terms.xor(x, y), 0
+    for left, holds in (("ac", True), ("abc", False), ("a", False)):
+        cancellation = laws.Cancellation()
+        cancellation.add_product((x, 0), "ab")
+        cancellation.add_product((y, 0), "bc")
+        cancellation.add_sum(total)
+        cancellation.claim(total, left)
+        assert ask(cancellation.obligation()).holds == holds

@@ -45,8 +45,8 @@ def prove_formula_of(call: Call, outputs: Mapping[str, Term]) -> None:
     guess = Guess(field, outputs)
     if call.contract.statement != _statement(guess.formula, list(outputs)):
         raise UnreadableError("not every path computes the formula of the assembly file")
-    obligation = claims.obligation(call.contract.statement, field, outputs, guess)
-    call.ledger.discharge(obligation, lambda model: call.replay_at_random())
+    for obligation in claims.obligations(call.contract.statement, field, outputs, guess):
+        call.ledger.discharge(obligation, lambda model: call.replay_at_random())
 
 
 def _contract(program: Program, field: Field, symbol: str) -> Contract:

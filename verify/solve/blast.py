@@ -75,7 +75,7 @@ class Blaster:
             case Op.MUL:
                 return self._multiply(term, wanted, args[0], args[1])
             case Op.CLMUL:
-                return _carryless_product(circuit, args[0], args[1], wanted)
+                return carryless_product(circuit, args[0], args[1], wanted)
             case Op.LOOKUP:
                 columns = enumerate(zip(*args[1:], strict=True))
                 return [self._look_up(args[0], c) if wanted >> i & 1 else ZERO for i, c in columns]
@@ -151,7 +151,7 @@ def _needs(term: Term, wanted: int) -> list[int]:
     return [arg.ones for arg in term.args]
 
 
-def _carryless_product(circuit: Circuit, a: Bits, b: Bits, wanted: int) -> Bits:
+def carryless_product(circuit: Circuit, a: Bits, b: Bits, wanted: int) -> Bits:
     """It is linear where an operand is constant, because the circuit folds those gates."""
     result = [ZERO] * (len(a) + len(b))
     is_square = a == b  # its cross terms come in equal pairs

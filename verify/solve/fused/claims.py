@@ -1,10 +1,11 @@
 """That code computes a formula, as claims that are all linear.
 
 Say that two operands of a carry-less product are sums of words of the elements A and B. By the
-distributive law their product is a sum of products A[i] B[j]. Those become unknowns, and all that
-the code does from there to its next products and its outputs is linear. Z3 proves each such operand
-and output to be the word that the formula gives, whatever the unknowns are. By induction over the
-order of execution, the unknowns are then the products that they stand for.
+distributive law their product is a sum of products A[i] B[j], of which equal ones cancel; `laws`
+states both steps for Z3. Those that are left become unknowns, and all that the code does from
+there to its next products and its outputs is linear. Z3 proves each such operand and output to be
+the word that the formula gives, whatever the unknowns are. By induction over the order of
+execution, the unknowns are then the products that they stand for.
 """
 
 from collections import defaultdict
@@ -16,6 +17,7 @@ from typing import NamedTuple
 from curvesmith.verify.reference import Field
 from curvesmith.verify.solve.blast import Blaster
 from curvesmith.verify.solve.circuit import Circuit
+from curvesmith.verify.solve.fused import laws
 from curvesmith.verify.solve.fused.guess import Element, Evaluator, Guess
 from curvesmith.verify.solve.fused.lanes import WORD, Lane, addends, is_product, lane, words
 from curvesmith.verify.solve.obligation import Obligation
@@ -35,7 +37,9 @@ class _Part(NamedTuple):
     i: int
 
 
-def obligation(name: str, field: Field, outputs: Mapping[str, Term], guess: Guess) -> Obligation:
+def obligations(
+    name: str, field: Field, outputs: Mapping[str, Term], guess: Guess
+) -> list[Obligation]:
     claims = _Claims(field, guess)
     claims.read(outputs)
     circuit = Circuit()
@@ -43,7 +47,7 @@ def obligation(name: str, field: Field, outputs: Mapping[str, Term], guess: Gues
     errors = [node for bits in blaster.blast(claims.errors()) for node in bits]
     if circuit.degree(errors) > 1 or blaster.table_excess or any(blaster.columns.lemmas()):
         raise UnreadableError("it is not linear between its carry-less products")
-    return circuit.all_zero(name, errors)
+    return [circuit.all_zero(name, errors), claims.cancellation.obligation(), laws.distribution()]
 
 
 class _Claims:
@@ -52,6 +56,7 @@ class _Claims:
         self._widths = [min(WORD, field.degree - low) for low in range(0, field.degree, WORD)]
         self._claims: dict[tuple[Lane, Element, frozenset[int]], None] = {}
         self._sums: dict[Lane, frozenset[Lane | _Part]] = {}
+        self.cancellation = laws.Cancellation()
         self._names: dict[frozenset[_Part], str] = {}
         self._positions: dict[Term, int] = {}
         self._linear, self._word = cache(self._linear_term), cache(self._linear_word)
@@ -66,6 +71,7 @@ class _Claims:
                 for low in range(0, term.width, WORD):
                     left, right = map(self._sum, addends((term, low)))
                     self._sums[term, low] = left ^ right
+                    self.cancellation.add_sum((term, low))
         for name, term in outputs.items():
             for i in range(len(self._widths)):
                 self._claim(lane(term, WORD * i), self._guess.formula.outputs[name], frozenset([i]))
@@ -87,9 +93,9 @@ class _Claims:
                     self._claim(right, b, columns)
                     for half in (0, 1):
                         parts = (_Part(number, i + j, half, i) for i, j in product(rows, columns))
-                        self._sums[term, WORD * half] = frozenset(
-                            p for p in parts if self._width(p)
-                        )
+                        kept = sorted(filter(self._width, parts))
+                        self._sums[term, WORD * half] = frozenset(kept)
+                        self.cancellation.add_product((term, WORD * half), kept)
                     return
         raise UnreadableError("it multiplies words that are not those of two elements")
 
@@ -119,6 +125,7 @@ class _Claims:
     def _linear_word(self, word: Lane) -> Term:
         if word not in self._sums:
             return terms.extract(self._linear(word[0]), word[1], WORD)
+        self.cancellation.claim(word, self._sums[word])
         diagonals: dict[tuple[int, ...], set[_Part]] = defaultdict(set)
         others = []
         for addend in self._sums[word]:
