@@ -194,6 +194,9 @@ class Program:
             named = {node.name for node in nodes if isinstance(node, c_ast.ID)}
             waiting += (fresh := (named & self.unit.functions.keys()) - seen - {*apart})
             seen |= fresh
+        prepare = self.symbol(PREPARE)
+        if symbol == self.symbol("fe_mul_prepared") and prepare in self.definitions():
+            seen |= self.runs_itself(prepare)  # its proof makes the table, with no stand-in
         return seen
 
     def may_use_size(self, symbol: str) -> bool:

@@ -12,7 +12,6 @@ from curvesmith.evidence import Record
 from curvesmith.manifest import Recorded
 from curvesmith.verify import gate
 from curvesmith.verify.gate import Job, Outcome, Progress
-from curvesmith.verify.interface import PREPARE
 from curvesmith.verify.program import Program
 from curvesmith.verify.reliance import settle
 from curvesmith.verify.report import CLAIMS, Effort, FunctionReport, Property, Status
@@ -140,10 +139,7 @@ def run_by_proof(program: Program, name: str, found: Mapping[str, Outcome]) -> s
     outcome, stem = found[name], name.removeprefix(program.symbol(""))
     is_kernel = is_arithmetic(stem) and not is_routine(stem)
     apart = outcome.relies_on if is_kernel and isinstance(outcome, FunctionReport) else found
-    runs = program.runs_itself(name, apart)
-    if stem == "fe_mul_prepared":
-        runs |= program.runs_itself(program.symbol(PREPARE))
-    return runs
+    return program.runs_itself(name, apart)
 
 
 def check_listed(

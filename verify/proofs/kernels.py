@@ -8,6 +8,7 @@ from functools import partial
 from itertools import combinations
 
 from curvesmith.errors import ProofFailedError, ProofUnfinishedError
+from curvesmith.verify.interface import Kind
 from curvesmith.verify.program import Outcome
 from curvesmith.verify.proofs.congruences import prove_congruence
 from curvesmith.verify.proofs.contracts import Method
@@ -36,7 +37,8 @@ _SIMULATIONS = 128
 def prove_contract(call: Call) -> None:
     """Inputs are never written, so two of them may be one object. The output needs more care."""
     read_late = _prove(call)
-    names = [p.name for p in call.contract.interface.inputs]
+    # No caller may let a table overlap anything.
+    names = [p.name for p in call.contract.interface.inputs if p.kind is not Kind.TABLE]
     for count in range(1, len(names) + 1):
         for aliased in combinations(names, count):
             if read_late.intersection(aliased):

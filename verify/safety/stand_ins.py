@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 
 from curvesmith.model import Curve
-from curvesmith.verify.interface import Interface, Returns
+from curvesmith.verify.interface import Interface, Kind, Returns
 from curvesmith.verify.program import Program, in_memory_order
 from curvesmith.verify.readers.c.machine import Summary
 from curvesmith.verify.safety import claims
@@ -63,7 +63,8 @@ class StandIns:
         is_secret = any(value.depends & terms.DATA for value in inputs)
         for p, argument in given:
             if p.is_output and isinstance(argument, Address):
-                value = terms.resize(self.unknown(name, p.bits, is_secret), 8 * size(p))
+                bits = 8 * size(p) if p.kind is Kind.TABLE else p.bits
+                value = terms.resize(self.unknown(name, bits, is_secret), 8 * size(p))
                 if name == "scalar_times_cofactor":
                     value = self._still_in_range(in_memory_order(p, inputs[0]), value)
                     value = in_memory_order(p, value)

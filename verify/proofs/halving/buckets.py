@@ -21,7 +21,7 @@ from curvesmith.verify.proofs.order import POWER_OF_TWO
 from curvesmith.verify.readers.c.machine import Summary
 from curvesmith.verify.readers.c.unit import Function
 from curvesmith.verify.symbolic import terms
-from curvesmith.verify.symbolic.memory import Address, Window
+from curvesmith.verify.symbolic.memory import Address, Cell, Window
 from curvesmith.verify.symbolic.terms import Term
 
 _UNIT = "the unit of halving"
@@ -104,7 +104,7 @@ class Buckets:
         engine, n = self._engine, self._engine.curve.order
         point = engine.take(self._whole, p)
         if point.log.bases == [_UNIT] and self._base:
-            units = point.log[_AXIS]
+            units = self._units(point.log)
             twos = gcd(1 << self._depth, *units.terms.values())
             odd = Form({monomial: factor // twos for monomial, factor in units.terms.items()})
             if not self._base.is_known:
@@ -129,19 +129,19 @@ class Buckets:
         spares = [at for at in places if buckets.read(at, size) == [None] * size]
         slots = [Address(buckets, (at,)) for at in places if at not in spares]
         before = [engine.take(self._whole, slot).log for slot in slots]
-        saved, kept = list(start.region.cells), list(p.region.cells)
+        saved, kept = _contents(buckets), _contents(entry)
         cases, gains = engine.selector.tabulate([digit]), {}
         others = {name: call for name, call in engine.calls.items() if name != function.name}
         machine = engine.program.machine(engine.run, others)
         for (value,) in dict.fromkeys(cases.rows):
             machine.enter(function, [buckets, entry, terms.const(value, digit.width)])
-            if p.region.cells != kept:
+            if _contents(entry) != kept:
                 raise StuckError(f"{function.name} changes its point")
             gains[value] = [
                 self._known(engine.take(self._whole, slot).log - old)
                 for slot, old in zip(slots, before, strict=True)
             ]
-            start.region.write(0, saved)
+            buckets.write(0, saved)
         for j, (slot, old) in enumerate(zip(slots, before, strict=True)):
             term = self._places.term(cases, [gains[value][j] for (value,) in cases.rows])
             engine.give(self._whole, Held(old + Log({_AXIS: term})), slot)
@@ -155,3 +155,8 @@ class Buckets:
         if (units := self._units(log).known) is None:
             raise StuckError("a half, or what a bucket gains, depends on the scalar")
         return units
+
+
+def _contents(window: Window) -> list[Cell]:
+    """Its own cells stay empty, and so may those of the region that it looks into."""
+    return window.read(0, len(window.cells))

@@ -14,8 +14,8 @@ from curvesmith.verify.symbolic import terms
 from curvesmith.verify.symbolic.terms import Term
 
 _LONGEST_FORM = 48  # on a sum of more bits, Z3 could search for ever
-# Whether a G + b Q is at infinity, for a and b that are not 0. It depends on Q.
-_CANCELS = "(declare-fun cancels (Int Int) Bool)"
+# Whether a G + b Q is at infinity, for a and b that are not 0. First comes the number of (G, Q).
+_CANCELS = "(declare-fun cancels (Int Int Int) Bool)"
 
 
 class Facts:
@@ -31,6 +31,7 @@ class Facts:
         self._spell = Spelling()
         self._assumed: list[str] = []
         self._flags: dict[Log, Term] = {}
+        self._pairs: dict[tuple[str, ...], int] = {}  # of bases, each with its number
 
     def bits(self, name: str, width: int) -> Term:
         """Fresh bits, on which selections and logarithms may depend."""
@@ -81,8 +82,11 @@ class Facts:
     def infinite(self, log: Log) -> str:
         if len(log.bases) < 2:
             return self.divides(self.residue(log))
+        if len(log.bases) > 2:
+            raise StuckError("a point is a sum of multiples of three others")
+        pair = self._pairs.setdefault(tuple(log.bases), len(self._pairs))
         a, b = (self._modulo_order(self.residue(log, base)) for base in log.bases)
-        return f"(ite (= {a} 0) (= {b} 0) (and (distinct {b} 0) (cancels {a} {b})))"
+        return f"(ite (= {a} 0) (= {b} 0) (and (distinct {b} 0) (cancels {pair} {a} {b})))"
 
     def is_evidently_infinite(self, log: Log) -> bool | None:
         """None where it depends on something."""
