@@ -387,132 +387,258 @@ void b233_fe_mul(b233_fe *r, const b233_fe *a, const b233_fe *b)
 
 /*
  * b233_fe_sqr(r, a):  r = a^2  mod  x^233 + x^74 + 1
- * Bits spread by shifts and masks. r may alias a.
- * Operations: logic 153, shifts 92.
+ * The even and the odd bits are reduced apart, and then interleaved by swaps. r may alias a.
+ * Operations: logic 99, shifts 62.
  */
 void b233_fe_sqr(b233_fe *r, const b233_fe *a)
 {
-    /* fold word 14 */
-    uint32_t word = a->w[4];
-    uint32_t spread = word >> 16;
-    spread = (spread | (spread << 8)) & 0xff00ffu;
-    spread = (spread | (spread << 4)) & 0xf0f0f0fu;
-    spread = (spread | (spread << 2)) & 0x33333333u;
-    uint32_t word_2 = a->w[7];
-    uint32_t spread_2 = (word_2 | (word_2 << 8)) & 0xff00ffu;
-    spread_2 = (spread_2 | (spread_2 << 4)) & 0xf0f0f0fu;
-    spread_2 = (spread_2 | (spread_2 << 2)) & 0x33333333u;
-    uint32_t high = (spread_2 | (spread_2 << 1)) & 0x55555555u;
-    uint32_t c9 = ((spread | (spread << 1)) & 0x55555555u) ^ (high << 1);
-    word_2 = a->w[3];
-    spread = word_2 >> 16;
-    spread = (spread | (spread << 8)) & 0xff00ffu;
-    spread = (spread | (spread << 4)) & 0xf0f0f0fu;
-    spread = (spread | (spread << 2)) & 0x33333333u;
-    uint32_t c7 = ((spread | (spread << 1)) & 0x55555555u) ^ (high >> 9);
-    spread = word_2 & 0xffffu;
-    spread = (spread | (spread << 8)) & 0xff00ffu;
-    spread = (spread | (spread << 4)) & 0xf0f0f0fu;
-    spread = (spread | (spread << 2)) & 0x33333333u;
-    uint32_t c6 = ((spread | (spread << 1)) & 0x55555555u) ^ (high << 23);
+    /* square: part r of 2 has the bits of x^(r + 2i) */
+    uint32_t t = a->w[3];
+    uint32_t high = t >> 21;
+    uint32_t high_2 = a->w[4];
+    uint32_t t_2 = high ^ (high_2 << 11);
+    uint32_t high_3 = a->w[5];
+    uint32_t t_3 = (high << 5) ^ (high_2 << 16) ^ (high_2 >> 21) ^ (high_3 << 11);
+    high = a->w[6];
+    uint32_t t_4 = (high_2 >> 16) ^ (high_3 << 16) ^ (high_3 >> 21) ^ (high << 11);
+    high_2 = a->w[7];
+    uint32_t high_4 = (high >> 16) ^ (high_2 << 16);
+    uint32_t t_5 = (high_3 >> 16) ^ (high << 16) ^ (high >> 21) ^ (high_2 << 11);
+    high = t_5 >> 20;
+    t_5 &= 0xfffffu;
+    uint32_t t_6 = a->w[2] ^ (high_4 >> 15);
+    uint32_t t_7 = a->w[0] ^ high ^ (high_4 << 12);
+    uint32_t t_8 = a->w[1] ^ (high << 5) ^ (high_4 << 17) ^ (high_4 >> 20);
 
-    /* fold word 13 */
-    spread = word & 0xffffu;
-    spread = (spread | (spread << 8)) & 0xff00ffu;
-    spread = (spread | (spread << 4)) & 0xf0f0f0fu;
-    spread = (spread | (spread << 2)) & 0x33333333u;
-    word = a->w[6];
-    spread_2 = word >> 16;
-    spread_2 = (spread_2 | (spread_2 << 8)) & 0xff00ffu;
-    spread_2 = (spread_2 | (spread_2 << 4)) & 0xf0f0f0fu;
-    spread_2 = (spread_2 | (spread_2 << 2)) & 0x33333333u;
-    high = (spread_2 | (spread_2 << 1)) & 0x55555555u;
-    uint32_t c8 = ((spread | (spread << 1)) & 0x55555555u) ^ (high << 1);
-    c6 ^= high >> 9;
-    word_2 = a->w[2];
-    spread = word_2 >> 16;
-    spread = (spread | (spread << 8)) & 0xff00ffu;
-    spread = (spread | (spread << 4)) & 0xf0f0f0fu;
-    spread = (spread | (spread << 2)) & 0x33333333u;
-    uint32_t c5 = ((spread | (spread << 1)) & 0x55555555u) ^ (high << 23);
+    /* interleave word 0 of each part */
+    uint32_t change = (t_2 ^ (t_7 >> 1)) & 0x55555555u;
+    uint32_t low = t_7 ^ (change << 1);
+    uint32_t upper = t_2 ^ change;
+    change = (upper ^ (low >> 2)) & 0x33333333u;
+    low ^= change << 2;
+    upper ^= change;
+    change = (upper ^ (low >> 4)) & 0xf0f0f0fu;
+    low ^= change << 4;
+    upper ^= change;
+    change = (upper ^ (low >> 8)) & 0xff00ffu;
+    low ^= change << 8;
+    upper ^= change;
+    change = (upper ^ (low >> 16)) & 0xffffu;
+    low ^= change << 16;
+    r->w[0] = low;
+    upper ^= change;
+    r->w[1] = upper;
 
-    /* fold word 12 */
-    spread = word & 0xffffu;
-    spread = (spread | (spread << 8)) & 0xff00ffu;
-    spread = (spread | (spread << 4)) & 0xf0f0f0fu;
-    spread = (spread | (spread << 2)) & 0x33333333u;
-    high = (spread | (spread << 1)) & 0x55555555u;
-    c7 ^= high << 1;
-    c5 ^= high >> 9;
-    spread = word_2 & 0xffffu;
-    spread = (spread | (spread << 8)) & 0xff00ffu;
-    spread = (spread | (spread << 4)) & 0xf0f0f0fu;
-    spread = (spread | (spread << 2)) & 0x33333333u;
-    uint32_t c4 = ((spread | (spread << 1)) & 0x55555555u) ^ (high << 23);
+    /* interleave word 1 of each part */
+    change = (t_3 ^ (t_8 >> 1)) & 0x55555555u;
+    low = t_8 ^ (change << 1);
+    upper = t_3 ^ change;
+    change = (upper ^ (low >> 2)) & 0x33333333u;
+    low ^= change << 2;
+    upper ^= change;
+    change = (upper ^ (low >> 4)) & 0xf0f0f0fu;
+    low ^= change << 4;
+    upper ^= change;
+    change = (upper ^ (low >> 8)) & 0xff00ffu;
+    low ^= change << 8;
+    upper ^= change;
+    change = (upper ^ (low >> 16)) & 0xffffu;
+    low ^= change << 16;
+    r->w[2] = low;
+    upper ^= change;
+    r->w[3] = upper;
 
-    /* fold word 11 */
-    word = a->w[5];
-    spread = word >> 16;
-    spread = (spread | (spread << 8)) & 0xff00ffu;
-    spread = (spread | (spread << 4)) & 0xf0f0f0fu;
-    spread = (spread | (spread << 2)) & 0x33333333u;
-    high = (spread | (spread << 1)) & 0x55555555u;
-    c6 ^= high << 1;
-    r->w[6] = c6;
-    c4 ^= high >> 9;
-    word_2 = a->w[1];
-    spread = word_2 >> 16;
-    spread = (spread | (spread << 8)) & 0xff00ffu;
-    spread = (spread | (spread << 4)) & 0xf0f0f0fu;
-    spread = (spread | (spread << 2)) & 0x33333333u;
-    uint32_t c3 = ((spread | (spread << 1)) & 0x55555555u) ^ (high << 23);
+    /* interleave word 2 of each part */
+    change = (t_4 ^ (t_6 >> 1)) & 0x55555555u;
+    low = t_6 ^ (change << 1);
+    upper = t_4 ^ change;
+    change = (upper ^ (low >> 2)) & 0x33333333u;
+    low ^= change << 2;
+    upper ^= change;
+    change = (upper ^ (low >> 4)) & 0xf0f0f0fu;
+    low ^= change << 4;
+    upper ^= change;
+    change = (upper ^ (low >> 8)) & 0xff00ffu;
+    low ^= change << 8;
+    upper ^= change;
+    change = (upper ^ (low >> 16)) & 0xffffu;
+    low ^= change << 16;
+    r->w[4] = low;
+    upper ^= change;
+    r->w[5] = upper;
 
-    /* fold word 10 */
-    spread = word & 0xffffu;
-    spread = (spread | (spread << 8)) & 0xff00ffu;
-    spread = (spread | (spread << 4)) & 0xf0f0f0fu;
-    spread = (spread | (spread << 2)) & 0x33333333u;
-    high = (spread | (spread << 1)) & 0x55555555u;
-    c5 ^= high << 1;
-    r->w[5] = c5;
-    c3 ^= high >> 9;
-    spread = word_2 & 0xffffu;
-    spread = (spread | (spread << 8)) & 0xff00ffu;
-    spread = (spread | (spread << 4)) & 0xf0f0f0fu;
-    spread = (spread | (spread << 2)) & 0x33333333u;
-    uint32_t c2 = ((spread | (spread << 1)) & 0x55555555u) ^ (high << 23);
+    /* interleave word 3 of each part */
+    t &= 0x1fffffu;
+    change = (t_5 ^ (t >> 1)) & 0x55555555u;
+    low = t ^ (change << 1);
+    upper = t_5 ^ change;
+    change = (upper ^ (low >> 2)) & 0x33333333u;
+    low ^= change << 2;
+    upper ^= change;
+    change = (upper ^ (low >> 4)) & 0xf0f0f0fu;
+    low ^= change << 4;
+    upper ^= change;
+    change = (upper ^ (low >> 8)) & 0xff00ffu;
+    low ^= change << 8;
+    upper ^= change;
+    change = (upper ^ (low >> 16)) & 0xffffu;
+    low ^= change << 16;
+    r->w[6] = low;
+    upper ^= change;
+    r->w[7] = upper;
+}
 
-    /* fold word 9 */
-    c4 ^= c9 << 1;
-    c2 ^= c9 >> 9;
-    word = a->w[0];
-    spread = word >> 16;
-    spread = (spread | (spread << 8)) & 0xff00ffu;
-    spread = (spread | (spread << 4)) & 0xf0f0f0fu;
-    spread = (spread | (spread << 2)) & 0x33333333u;
-    uint32_t c1 = ((spread | (spread << 1)) & 0x55555555u) ^ (c9 << 23);
+/*
+ * b233_fe_sqr_6(r, a):  r = a^(2^6)
+ * 6 squarings in registers, 3 at a time. r may alias a.
+ * Operations: logic 322, shifts 252.
+ */
+static void b233_fe_sqr_6(b233_fe *r, const b233_fe *a)
+{
+    uint32_t w0 = a->w[0];
+    uint32_t w1 = a->w[1];
+    uint32_t w2 = a->w[2];
+    uint32_t w3 = a->w[3];
+    uint32_t w4 = a->w[4];
+    uint32_t w5 = a->w[5];
+    uint32_t w6 = a->w[6];
+    uint32_t w7 = a->w[7];
+    for (unsigned i = 0; i < 2; i++) {
 
-    /* fold word 8 */
-    c4 ^= c8 >> 31;
-    r->w[4] = c4;
-    c3 ^= c8 << 1;
-    c1 ^= c8 >> 9;
-    r->w[1] = c1;
-    spread = word & 0xffffu;
-    spread = (spread | (spread << 8)) & 0xff00ffu;
-    spread = (spread | (spread << 4)) & 0xf0f0f0fu;
-    spread = (spread | (spread << 2)) & 0x33333333u;
-    uint32_t c0 = ((spread | (spread << 1)) & 0x55555555u) ^ (c8 << 23);
-    high = c7 >> 9;
+        /* square: part r of 2 has the bits of x^(r + 2i) */
+        uint32_t high = w3 >> 21;
+        uint32_t high_2 = w3 & 0x1fffffu;
+        uint32_t t = (high << 5) ^ (w4 << 16) ^ (w4 >> 21) ^ (w5 << 11);
+        uint32_t high_3 = (w4 >> 16) ^ (w5 << 16) ^ (w5 >> 21) ^ (w6 << 11);
+        uint32_t high_4 = (w6 >> 16) ^ (w7 << 16);
+        uint32_t t_2 = (w5 >> 16) ^ (w6 << 16) ^ (w6 >> 21) ^ (w7 << 11);
+        uint32_t high_5 = t_2 >> 20;
+        uint32_t high_6 = t_2 & 0xfffffu;
+        uint32_t high_7 = w2 ^ (high_4 >> 15);
+        t_2 = w1 ^ (high_5 << 5) ^ (high_4 << 17) ^ (high_4 >> 20);
 
-    /* fold the bits of word 7 from x^233 up */
-    r->w[7] = c7 & 0x1ffu;
-    c0 ^= high;
-    r->w[0] = c0;
-    c3 ^= high >> 22;
-    r->w[3] = c3;
-    c2 ^= high << 10;
-    r->w[2] = c2;
+        /* square: part r of 4 has the bits of x^(r + 4i) */
+        uint32_t high_8 = t_2 >> 27;
+        uint32_t high_9 = t >> 26;
+        uint32_t high_10 = high_2 >> 8;
+        uint32_t t_3 = high_8 ^ (high_7 << 5) ^ (high_9 << 18) ^ (high_3 << 24);
+        uint32_t t_4 = (high_8 << 19) ^ (high_7 << 24) ^ high_9 ^ (high_3 << 6);
+        high_8 = high_6 >> 8;
+        uint32_t t_5 = (high_7 >> 27) ^ (high_2 << 5) ^ (high_3 >> 8) ^ (high_6 << 24);
+        uint32_t t_6 = (high_7 >> 8) ^ (high_2 << 24) ^ (high_3 >> 26) ^ (high_6 << 6);
+        high_2 = t_6 >> 26;
+        high_3 = t_6 & 0x3ffffffu;
+        high_6 = t_5 >> 26;
+        high_7 = t_5 & 0x3ffffffu;
+        high_9 = (t & 0x3ffffffu) ^ (high_10 >> 8);
+        t = w0 ^ high_5 ^ (high_4 << 12) ^ high_2 ^ (high_10 << 6) ^ (high_6 << 19) ^ (high_8 << 25);
+        high_4 = (t_2 & 0x7ffffffu) ^ (high_8 >> 7);
+        t_2 = high ^ (w4 << 11) ^ (high_2 << 18) ^ (high_10 << 24) ^ high_6 ^ (high_8 << 6);
+
+        /* square: part r of 8 has the bits of x^(r + 8i) */
+        high = t >> 30;
+        high_2 = t_4 >> 29;
+        high_5 = t_2 >> 29;
+        high_6 = t_3 >> 29;
+        high_8 = high_4 >> 20;
+        high_10 = high_3 >> 20;
+        t_5 = (high << 10) ^ (high_4 << 12) ^ high_2 ^ (high_3 << 3);
+        uint32_t high_11 = high_9 >> 20;
+        t_6 = (high_2 << 9) ^ (high_3 << 12) ^ high_5 ^ (high_9 << 3);
+        high_2 = high_7 >> 20;
+        uint32_t t_7 = high ^ (high_4 << 2) ^ (high_6 << 9) ^ (high_7 << 12);
+        uint32_t t_8 = (high_5 << 9) ^ (high_9 << 12) ^ high_6 ^ (high_7 << 3);
+        high = t_5 >> 29;
+        t_5 &= 0x1fffffffu;
+        high_3 = t_6 >> 29;
+        t_6 &= 0x1fffffffu;
+        high_4 = t_8 >> 29;
+        t_8 &= 0x1fffffffu;
+        high_5 = t_7 >> 29;
+        t_7 &= 0x1fffffffu;
+        t_4 = (t_4 & 0x1fffffffu) ^ (high << 9) ^ (high_8 << 12) ^ high_3 ^ (high_10 << 3);
+        t_2 = (t_2 & 0x1fffffffu) ^ (high_3 << 9) ^ (high_10 << 12) ^ high_4 ^ (high_11 << 3);
+        t = (t & 0x3fffffffu) ^ high ^ (high_8 << 3) ^ (high_5 << 10) ^ (high_2 << 13);
+        t_3 = (t_3 & 0x1fffffffu) ^ (high_4 << 9) ^ (high_11 << 12) ^ high_5 ^ (high_2 << 3);
+
+        /* interleave word 0 of each part */
+        uint32_t change = (t_5 ^ (t >> 1)) & 0x55555555u;
+        uint32_t low = t ^ (change << 1);
+        uint32_t upper = t_5 ^ change;
+        change = (t_6 ^ (t_4 >> 1)) & 0x55555555u;
+        uint32_t low_2 = t_4 ^ (change << 1);
+        uint32_t upper_2 = t_6 ^ change;
+        change = (t_8 ^ (t_2 >> 1)) & 0x55555555u;
+        uint32_t low_3 = t_2 ^ (change << 1);
+        uint32_t upper_3 = t_8 ^ change;
+        change = (t_7 ^ (t_3 >> 1)) & 0x55555555u;
+        uint32_t low_4 = t_3 ^ (change << 1);
+        uint32_t upper_4 = t_7 ^ change;
+        change = (low_2 ^ (low >> 2)) & 0x33333333u;
+        low ^= change << 2;
+        uint32_t upper_5 = low_2 ^ change;
+        change = (upper_2 ^ (upper >> 2)) & 0x33333333u;
+        low_2 = upper ^ (change << 2);
+        upper = upper_2 ^ change;
+        change = (low_4 ^ (low_3 >> 2)) & 0x33333333u;
+        low_3 ^= change << 2;
+        upper_2 = low_4 ^ change;
+        change = (upper_4 ^ (upper_3 >> 2)) & 0x33333333u;
+        low_4 = upper_3 ^ (change << 2);
+        upper_3 = upper_4 ^ change;
+        change = (low_3 ^ (low >> 4)) & 0xf0f0f0fu;
+        low ^= change << 4;
+        upper_4 = low_3 ^ change;
+        change = (low_4 ^ (low_2 >> 4)) & 0xf0f0f0fu;
+        low_2 ^= change << 4;
+        uint32_t upper_6 = low_4 ^ change;
+        change = (upper_2 ^ (upper_5 >> 4)) & 0xf0f0f0fu;
+        low_3 = upper_5 ^ (change << 4);
+        upper_2 ^= change;
+        change = (upper_3 ^ (upper >> 4)) & 0xf0f0f0fu;
+        low_4 = upper ^ (change << 4);
+        upper = upper_3 ^ change;
+        change = (low_2 ^ (low >> 8)) & 0xff00ffu;
+        low ^= change << 8;
+        upper_3 = low_2 ^ change;
+        change = (low_4 ^ (low_3 >> 8)) & 0xff00ffu;
+        low_2 = low_3 ^ (change << 8);
+        upper_5 = low_4 ^ change;
+        change = (upper_6 ^ (upper_4 >> 8)) & 0xff00ffu;
+        low_3 = upper_4 ^ (change << 8);
+        upper_4 = upper_6 ^ change;
+        change = (upper ^ (upper_2 >> 8)) & 0xff00ffu;
+        low_4 = upper_2 ^ (change << 8);
+        upper ^= change;
+        change = (low_2 ^ (low >> 16)) & 0xffffu;
+        low ^= change << 16;
+        upper_2 = low_2 ^ change;
+        change = (upper_5 ^ (upper_3 >> 16)) & 0xffffu;
+        low_2 = upper_3 ^ (change << 16);
+        upper_3 = upper_5 ^ change;
+        change = (low_4 ^ (low_3 >> 16)) & 0xffffu;
+        low_3 ^= change << 16;
+        upper_5 = low_4 ^ change;
+        change = (upper ^ (upper_4 >> 16)) & 0xffffu;
+        low_4 = upper_4 ^ (change << 16);
+        upper ^= change;
+        w0 = low;
+        w1 = low_3;
+        w2 = low_2;
+        w3 = low_4;
+        w4 = upper_2;
+        w5 = upper_5;
+        w6 = upper_3;
+        w7 = upper;
+    }
+    r->w[0] = w0;
+    r->w[1] = w1;
+    r->w[2] = w2;
+    r->w[3] = w3;
+    r->w[4] = w4;
+    r->w[5] = w5;
+    r->w[6] = w6;
+    r->w[7] = w7;
 }
 
 /*
@@ -864,17 +990,32 @@ void b233_fe_inv(b233_fe *r, const b233_fe *a)
     b233_fe_mul(&t1, &t2, &t1);
     b233_fe_sqr(&t1, &t1);
     b233_fe_mul(&t1, &t1, a);
-    b233_fe_sqr_times(&t2, &t1, 7);
+    b233_fe_sqr_6(&t2, &t1);
+    b233_fe_sqr(&t2, &t2);
     b233_fe_mul(&t1, &t2, &t1);
-    b233_fe_sqr_times(&t2, &t1, 14);
+    b233_fe_sqr_6(&t2, &t1);
+    b233_fe_sqr_6(&t2, &t2);
+    b233_fe_sqr_times(&t2, &t2, 2);
     b233_fe_mul(&t1, &t2, &t1);
     b233_fe_sqr(&t1, &t1);
     b233_fe_mul(r, &t1, a);
-    b233_fe_sqr_times(&t1, r, 29);
+    b233_fe_sqr_6(&t1, r);
+    b233_fe_sqr_6(&t1, &t1);
+    b233_fe_sqr_6(&t1, &t1);
+    b233_fe_sqr_6(&t1, &t1);
+    b233_fe_sqr_times(&t1, &t1, 5);
     b233_fe_mul(r, &t1, r);
-    b233_fe_sqr_times(&t1, r, 58);
+    b233_fe_sqr_6(&t1, r);
+    for (unsigned run = 1; run < 9; run++) {
+        b233_fe_sqr_6(&t1, &t1);
+    }
+    b233_fe_sqr_times(&t1, &t1, 4);
     b233_fe_mul(r, &t1, r);
-    b233_fe_sqr_times(&t1, r, 116);
+    b233_fe_sqr_6(&t1, r);
+    for (unsigned run = 1; run < 19; run++) {
+        b233_fe_sqr_6(&t1, &t1);
+    }
+    b233_fe_sqr_times(&t1, &t1, 2);
     b233_fe_mul(r, &t1, r);
     b233_fe_sqr(r, r);
 }
@@ -997,24 +1138,24 @@ static void b233_load_zero(b233_fe *r)
     }
 }
 
-/* b233_load_sqrt_b(r):  r = the square root of b */
-static void b233_load_sqrt_b(b233_fe *r)
+/* b233_load_fourth_root_b(r):  r = the fourth root of b */
+static void b233_load_fourth_root_b(b233_fe *r)
 {
-    r->w[0] = 0x61da9138u;
-    r->w[1] = 0xe5f946d0u;
-    r->w[2] = 0x52f21253u;
-    r->w[3] = 0x71caaeeau;
-    r->w[4] = 0xee31e06du;
-    r->w[5] = 0x7874e747u;
-    r->w[6] = 0xf85627b9u;
-    r->w[7] = 0x00000187u;
+    r->w[0] = 0xc0f2686cu;
+    r->w[1] = 0x73f64b4du;
+    r->w[2] = 0xcebba584u;
+    r->w[3] = 0x70d3ce35u;
+    r->w[4] = 0xba39c309u;
+    r->w[5] = 0xdff11ecdu;
+    r->w[6] = 0xd5ef4389u;
+    r->w[7] = 0x00000007u;
 }
 
 /*
  * b233_ladder_step(x1, z1, x2, z2, x):  (x2 : z2) += (x1 : z1), and then (x1 : z1) is doubled
  * x is the affine x of their difference. With u = x1 z2 and v = x2 z1:
  *   sum    = (x (u + v)^2 + u v : (u + v)^2)
- *   double = ((x1^2 + sqrt(b) z1^2)^2 : x1^2 z1^2)
+ *   double = ((x1 + b^(1/4) z1)^4 : (x1 z1)^2)
  * Field operations: 6M + 4S + 3A.
  */
 static void b233_ladder_step(b233_fe *x1, b233_fe *z1, b233_fe *x2, b233_fe *z2, const b233_fe *x)
@@ -1028,13 +1169,13 @@ static void b233_ladder_step(b233_fe *x1, b233_fe *z1, b233_fe *x2, b233_fe *z2,
     b233_fe_sqr(z2, x2);
     b233_fe_mul(x2, x, z2);
     b233_fe_add(x2, x2, &t1);
-    b233_fe_sqr(x1, x1);
-    b233_fe_sqr(z1, z1);
-    b233_load_sqrt_b(&t1);
+    b233_load_fourth_root_b(&t1);
     b233_fe_mul(&t1, &t1, z1);
     b233_fe_mul(z1, x1, z1);
     b233_fe_add(x1, x1, &t1);
     b233_fe_sqr(x1, x1);
+    b233_fe_sqr(x1, x1);
+    b233_fe_sqr(z1, z1);
 }
 
 /*
@@ -1071,39 +1212,35 @@ static void b233_ladder(b233_fe *x1, b233_fe *z1, b233_fe *x2, b233_fe *z2, cons
  * b233_ladder_recover(x1, z1, x2, z2, x, y):
  * (x1, z1) = kP = (x3, y3), from kP = (x1 : z1), (k + 1)P = (x2 : z2) and P = (x, y)
  *   x3 = x1 / z1
- *   y3 = y + (x + x3) ((x1 + x z1)(x2 + x z2) + (x^2 + y) z1 z2) / (x z1 z2)
+ *   y3 = y + (x + x3) (((x + x3) x2 / z2 + y) / x + x3)
  * Needs z2 != 0. Clobbers x2 and z2.
- * Field operations: 1I + 10M + 1S + 6A.
+ * Field operations: 1I + 11M + 4A.
  */
 static void b233_ladder_recover(b233_fe *x1, b233_fe *z1, b233_fe *x2, b233_fe *z2,
                                 const b233_fe *x, const b233_fe *y)
 {
-    b233_fe t1;
-
-    b233_fe_mul(&t1, x, z2);
-    b233_fe_add(x2, x2, &t1);
-    b233_fe_mul(z2, z1, z2);
-    b233_fe_mul(z1, x, z1);
-    b233_fe_add(z1, x1, z1);
-    b233_fe_mul(x1, x1, &t1);
-    b233_fe_mul(z1, z1, x2);
-    b233_fe_sqr(x2, x);
-    b233_fe_add(x2, x2, y);
+    b233_fe_mul(x1, x1, z2);
+    b233_fe_mul(x2, x2, z1);
+    b233_fe_mul(z1, z1, z2);
+    b233_fe_mul(z2, x, z1);
+    b233_fe_inv(z2, z2);
+    b233_fe_mul(x1, x1, z2);
+    b233_fe_mul(x1, x1, x);
     b233_fe_mul(x2, x2, z2);
-    b233_fe_add(z1, z1, x2);
-    b233_fe_mul(x2, x, z2);
-    b233_fe_inv(x2, x2);
-    b233_fe_mul(x1, x1, x2);
-    b233_fe_mul(z1, z1, x2);
-    b233_fe_add(x2, x, x1);
-    b233_fe_mul(z1, z1, x2);
+    b233_fe_mul(z1, z1, z2);
+    b233_fe_mul(z1, z1, y);
+    b233_fe_add(z2, x, x1);
+    b233_fe_mul(x2, x2, z2);
+    b233_fe_add(z1, x2, z1);
+    b233_fe_add(z1, z1, x1);
+    b233_fe_mul(z1, z1, z2);
     b233_fe_add(z1, z1, y);
 }
 
 /*
  * b233_scalar_multiply(out, k, x, y):
  * out = k (x, y), for a point of order n and k in 1 .. n - 1
- * Field operations: 1I + 1408M + 933S + 706A.
+ * Field operations: 1I + 1409M + 932S + 704A.
  */
 static void b233_scalar_multiply(uint8_t out[B233_POINT_BYTES], const uint8_t k[B233_SCALAR_BYTES],
                                  const b233_fe *x, const b233_fe *y)
@@ -1126,7 +1263,7 @@ static void b233_scalar_multiply(uint8_t out[B233_POINT_BYTES], const uint8_t k[
 /*
  * b233_point_mul_work(out, k, point):  out = k * point
  * Refuses a k outside 1 .. n - 1, and a point that does not have order n.
- * Field operations: 1I + 1410M + 934S + 710A.
+ * Field operations: 1I + 1411M + 933S + 708A.
  */
 static int b233_point_mul_work(uint8_t out[B233_POINT_BYTES], const uint8_t k[B233_SCALAR_BYTES],
                                const uint8_t point[B233_POINT_BYTES])
@@ -1170,7 +1307,7 @@ static void b233_wipe_stack(void)
 /*
  * b233_point_mul(out, k, point):  out = k * point
  * Refuses a k outside 1 .. n - 1, and a point that does not have order n.
- * Field operations: 1I + 1410M + 934S + 710A.
+ * Field operations: 1I + 1411M + 933S + 708A.
  */
 int b233_point_mul(uint8_t out[B233_POINT_BYTES], const uint8_t k[B233_SCALAR_BYTES],
                    const uint8_t point[B233_POINT_BYTES])
@@ -1577,7 +1714,7 @@ int b233_point_decompress(uint8_t out[B233_POINT_BYTES],
 /*
  * b233_ecdh_work(secret, k, peer):  secret = the x of k * peer
  * Refuses a k outside 1 .. n - 1, and a peer that is not a point of order n.
- * Field operations: 1I + 1410M + 934S + 710A.
+ * Field operations: 1I + 1411M + 933S + 708A.
  */
 static int b233_ecdh_work(uint8_t secret[B233_FE_BYTES], const uint8_t k[B233_SCALAR_BYTES],
                           const uint8_t peer[B233_POINT_BYTES])
@@ -1593,7 +1730,7 @@ static int b233_ecdh_work(uint8_t secret[B233_FE_BYTES], const uint8_t k[B233_SC
 /*
  * b233_ecdh(secret, k, peer):  secret = the x of k * peer
  * Refuses a k outside 1 .. n - 1, and a peer that is not a point of order n.
- * Field operations: 1I + 1410M + 934S + 710A.
+ * Field operations: 1I + 1411M + 933S + 708A.
  */
 int b233_ecdh(uint8_t secret[B233_FE_BYTES], const uint8_t k[B233_SCALAR_BYTES],
               const uint8_t peer[B233_POINT_BYTES])
@@ -1640,21 +1777,25 @@ static void b233_scalar_times_cofactor(uint8_t out[B233_SCALAR_BYTES],
  * b233_ecdh_cofactor_work(secret, k, peer):
  * secret = the x of h * k * peer, with the cofactor h = 2
  * Refuses a k outside 1 .. n - 1, and a peer that is not a point of order n.
- * Field operations: 1I + 1410M + 934S + 710A.
+ * Field operations: 1I + 1411M + 933S + 708A.
  */
 static int b233_ecdh_cofactor_work(uint8_t secret[B233_FE_BYTES],
                                    const uint8_t k[B233_SCALAR_BYTES],
                                    const uint8_t peer[B233_POINT_BYTES])
 {
-    uint8_t hk[B233_SCALAR_BYTES];
+    uint8_t product[B233_POINT_BYTES];
+    void (*volatile scalar_times_cofactor)(uint8_t *, const uint8_t *) = b233_scalar_times_cofactor;
 
     const int status = b233_scalar_check(k);
     if (status != 0) {
         memset(secret, 0, B233_FE_BYTES);
         return status;
     }
-    b233_scalar_times_cofactor(hk, k);
-    const int outcome = b233_ecdh_work(secret, hk, peer);
+
+    /* h k, from a frame that is gone again when the product takes its place */
+    scalar_times_cofactor(product, k);
+    const int outcome = b233_point_mul_work(product, product, peer);
+    memcpy(secret, product + 1, B233_FE_BYTES);
     return outcome;
 }
 
@@ -1662,7 +1803,7 @@ static int b233_ecdh_cofactor_work(uint8_t secret[B233_FE_BYTES],
  * b233_ecdh_cofactor(secret, k, peer):
  * secret = the x of h * k * peer, with the cofactor h = 2
  * Refuses a k outside 1 .. n - 1, and a peer that is not a point of order n.
- * Field operations: 1I + 1410M + 934S + 710A.
+ * Field operations: 1I + 1411M + 933S + 708A.
  */
 int b233_ecdh_cofactor(uint8_t secret[B233_FE_BYTES], const uint8_t k[B233_SCALAR_BYTES],
                        const uint8_t peer[B233_POINT_BYTES])
@@ -2201,7 +2342,7 @@ static void b233_ecdsa_weights(uint8_t u1[B233_SCALAR_BYTES], uint8_t u2[B233_SC
 /*
  * b233_affine_multiply(x, y, k):
  * (x, y) = k (x, y), for a point of order n and k in 1 .. n - 1
- * Field operations: 1I + 1408M + 933S + 706A.
+ * Field operations: 1I + 1409M + 932S + 704A.
  */
 static void b233_affine_multiply(b233_fe *x, b233_fe *y, const uint8_t k[B233_SCALAR_BYTES])
 {
@@ -2264,17 +2405,31 @@ static uint8_t b233_affine_sum(b233_fe *x, b233_fe *y, const b233_fe *qx, const 
 }
 
 /*
+ * b233_joint_add_base(x, y, k):
+ * (x, y) gains k G, for k in 1 .. n - 1; 1 if the sum is infinite, and otherwise 0
+ * Field operations: 2I + 568M + 429S + 717A.
+ */
+static uint8_t b233_joint_add_base(b233_fe *x, b233_fe *y, const uint8_t k[B233_SCALAR_BYTES])
+{
+    b233_fe gx, gy;
+
+    b233_base_multiply(&gx, &gy, k);
+    const uint8_t is_infinite = b233_affine_sum(x, y, &gx, &gy, 0);
+    return is_infinite;
+}
+
+/*
  * b233_joint_multiply(x, u1, u2, qx, qy):
  * x = the x of u1 G + u2 (qx, qy); 1 if that is infinite, and otherwise 0
  * Two multiplications and a sum. For a public point of order n, u1 in 0 .. n - 1 and u2 in 1
  * .. n - 1.
- * Field operations: 3I + 1976M + 1362S + 1423A.
+ * Field operations: 3I + 1977M + 1361S + 1421A.
  */
 static uint8_t b233_joint_multiply(b233_fe *x, const uint8_t u1[B233_SCALAR_BYTES],
                                    const uint8_t u2[B233_SCALAR_BYTES], const b233_fe *qx,
                                    const b233_fe *qy)
 {
-    b233_fe y, gx, gy;
+    b233_fe y;
 
     *x = *qx;
     y = *qy;
@@ -2286,8 +2441,7 @@ static uint8_t b233_joint_multiply(b233_fe *x, const uint8_t u1[B233_SCALAR_BYTE
     if (bits == 0) {
         return 0;
     }
-    b233_base_multiply(&gx, &gy, u1);
-    const uint8_t is_infinite = b233_affine_sum(x, &y, &gx, &gy, 0);
+    const uint8_t is_infinite = b233_joint_add_base(x, &y, u1);
     return is_infinite;
 }
 
@@ -2304,7 +2458,7 @@ static void b233_ecdsa_reduce(uint8_t r[B233_SCALAR_BYTES], const b233_fe *x)
  * b233_ecdsa_verify(sig, point, digest, len):
  * 0 if sig is a signature of this digest under the public key in point
  * Refuses a point that does not have order n. Its time depends on its inputs.
- * Field operations: 3I + 1978M + 1363S + 1427A.
+ * Field operations: 3I + 1979M + 1362S + 1425A.
  */
 int b233_ecdsa_verify(const uint8_t sig[B233_SIGNATURE_BYTES],
                       const uint8_t point[B233_POINT_BYTES], const uint8_t *digest, size_t len)
@@ -2539,7 +2693,7 @@ static int b233_elgamal_combine(uint8_t pad[B233_POINT_BYTES],
  * two_points = nonce * G || message_point + nonce * point
  * Refuses a nonce outside 1 .. n - 1, a point that does not have order n, and a sum that is
  * infinity. The nonce must be random, secret and used once.
- * Field operations: 3I + 1980M + 1364S + 1431A.
+ * Field operations: 3I + 1981M + 1363S + 1429A.
  */
 static int b233_elgamal_encrypt_work(uint8_t two_points[B233_CIPHERTEXT_BYTES],
                                      const uint8_t message_point[B233_POINT_BYTES],
@@ -2571,7 +2725,7 @@ static int b233_elgamal_encrypt_work(uint8_t two_points[B233_CIPHERTEXT_BYTES],
  * two_points = nonce * G || message_point + nonce * point
  * Refuses a nonce outside 1 .. n - 1, a point that does not have order n, and a sum that is
  * infinity. The nonce must be random, secret and used once.
- * Field operations: 3I + 1980M + 1364S + 1431A.
+ * Field operations: 3I + 1981M + 1363S + 1429A.
  */
 int b233_elgamal_encrypt(uint8_t two_points[B233_CIPHERTEXT_BYTES],
                          const uint8_t message_point[B233_POINT_BYTES],
@@ -2592,7 +2746,7 @@ int b233_elgamal_encrypt(uint8_t two_points[B233_CIPHERTEXT_BYTES],
  * message_point = the second point - k * the first
  * Refuses a k outside 1 .. n - 1, a point that does not have order n, and a difference that is
  * infinity.
- * Field operations: 2I + 1414M + 937S + 725A.
+ * Field operations: 2I + 1415M + 936S + 723A.
  */
 static int b233_elgamal_decrypt_work(uint8_t message_point[B233_POINT_BYTES],
                                      const uint8_t two_points[B233_CIPHERTEXT_BYTES],
@@ -2620,7 +2774,7 @@ static int b233_elgamal_decrypt_work(uint8_t message_point[B233_POINT_BYTES],
  * message_point = the second point - k * the first
  * Refuses a k outside 1 .. n - 1, a point that does not have order n, and a difference that is
  * infinity.
- * Field operations: 2I + 1414M + 937S + 725A.
+ * Field operations: 2I + 1415M + 936S + 723A.
  */
 int b233_elgamal_decrypt(uint8_t message_point[B233_POINT_BYTES],
                          const uint8_t two_points[B233_CIPHERTEXT_BYTES],
@@ -2667,6 +2821,19 @@ static void b233_embed_multiply(b233_fe *r, const b233_fe *base, uint8_t last, u
         b233_embed_candidate(&x, base, (uint8_t)(last - i));
         b233_fe_mul(r, r, &x);
     }
+}
+
+/* b233_load_sqrt_b(r):  r = the square root of b */
+static void b233_load_sqrt_b(b233_fe *r)
+{
+    r->w[0] = 0x61da9138u;
+    r->w[1] = 0xe5f946d0u;
+    r->w[2] = 0x52f21253u;
+    r->w[3] = 0x71caaeeau;
+    r->w[4] = 0xee31e06du;
+    r->w[5] = 0x7874e747u;
+    r->w[6] = 0xf85627b9u;
+    r->w[7] = 0x00000187u;
 }
 
 /*
@@ -2899,7 +3066,7 @@ static int b233_self_test_field(void)
 
 /*
  * b233_self_test_protocols():  1 if a known answer of the protocols comes out wrong
- * Field operations: 20I + 8193M + 5923S + 5957A.
+ * Field operations: 20I + 8197M + 5919S + 5949A.
  */
 static int b233_self_test_protocols(void)
 {
@@ -2944,7 +3111,7 @@ static int b233_self_test_protocols(void)
 /*
  * b233_self_test():
  * 0 if this build, on this CPU, gives the answers of the reference interpreter
- * Field operations: 21I + 8194M + 5924S + 5959A.
+ * Field operations: 21I + 8198M + 5920S + 5951A.
  */
 int b233_self_test(void)
 {

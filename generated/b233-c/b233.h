@@ -35,7 +35,7 @@
  * does either. An integer multiply is taken to last the same time for all operands. The C
  * compiler is trusted not to turn masks into branches.
  *
- * Size: at most 48451 bytes of code and constants, and 3698 bytes of static data and stack.
+ * Size: at most 50820 bytes of code and constants, and 3700 bytes of static data and stack.
  * These are upper estimates for gcc -O2 on a 64-bit host.
  */
 

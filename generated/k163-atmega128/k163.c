@@ -14,15 +14,20 @@
 #error This kernel has AVR assembly. Build it with avr-gcc and its -mmcu option.
 #endif
 
-/* The point (x / z, y / z^2), or infinity if z is 0. */
+/* The point whose x is .x / .z and whose y + x^2 is .y / .z^2, or infinity if z is 0. */
 typedef struct {
     k163_fe x, y, z;
 } k163_point;
 
-/* The point (x, y), or infinity if x is 0. */
+/* The point whose x is .x and whose y + x^2 is .y, or infinity if x is 0. */
 typedef struct {
     k163_fe x, y;
 } k163_affine;
+
+/* What k163_fe_prepare makes of a factor, for any number of products. */
+typedef struct {
+    uint8_t w[757];
+} k163_fe_prepared;
 
 /* A number below n, the lowest word first. The residue a is held as a R mod n, with R = 2^168. */
 typedef struct {
@@ -37,10 +42,14 @@ typedef struct {
 } k163_nonces;
 
 /* In k163_asm.S. */
+void k163_fe_sqr_4(k163_fe *r, const k163_fe *a);
+void k163_fe_sqr_40(k163_fe *r, const k163_fe *a);
+void k163_fe_sqr_81(k163_fe *r, const k163_fe *a);
 uint8_t k163_fe_is_zero(const k163_fe *a);
 uint8_t k163_fe_trace(const k163_fe *a);
 void k163_fe_cmov(k163_fe *r, const k163_fe *a, uint8_t bit);
-void k163_fe_add3(k163_fe *r, const k163_fe *a, const k163_fe *b, const k163_fe *c);
+void k163_fe_prepare(k163_fe_prepared *t, const k163_fe *b);
+void k163_fe_mul_prepared(k163_fe *r, const k163_fe *a, const k163_fe_prepared *t);
 void k163_comb_fetch(k163_fe *x, k163_fe *y, uint8_t row);
 void k163_sc_add(k163_sc *r, const k163_sc *a, const k163_sc *b);
 void k163_sc_mul(k163_sc *r, const k163_sc *a, const k163_sc *b);
@@ -159,17 +168,23 @@ void k163_fe_inv(k163_fe *r, const k163_fe *a)
     k163_fe_mul(&t1, &t2, &t1);
     k163_fe_sqr(&t1, &t1);
     k163_fe_mul(&t1, &t1, a);
-    k163_fe_sqr_times(&t2, &t1, 5);
+    k163_fe_sqr_4(&t2, &t1);
+    k163_fe_sqr(&t2, &t2);
     k163_fe_mul(&t1, &t2, &t1);
-    k163_fe_sqr_times(&t2, &t1, 10);
+    k163_fe_sqr_4(&t2, &t1);
+    k163_fe_sqr_4(&t2, &t2);
+    k163_fe_sqr_times(&t2, &t2, 2);
     k163_fe_mul(&t1, &t2, &t1);
-    k163_fe_sqr_times(&t2, &t1, 20);
+    k163_fe_sqr_4(&t2, &t1);
+    for (unsigned run = 1; run < 5; run++) {
+        k163_fe_sqr_4(&t2, &t2);
+    }
     k163_fe_mul(&t1, &t2, &t1);
-    k163_fe_sqr_times(&t2, &t1, 40);
+    k163_fe_sqr_40(&t2, &t1);
     k163_fe_mul(&t1, &t2, &t1);
     k163_fe_sqr(&t1, &t1);
     k163_fe_mul(r, &t1, a);
-    k163_fe_sqr_times(&t1, r, 81);
+    k163_fe_sqr_81(&t1, r);
     k163_fe_mul(r, &t1, r);
     k163_fe_sqr(r, r);
 }
@@ -271,11 +286,257 @@ static int k163_scalar_check(const uint8_t k[K163_SCALAR_BYTES])
     return (int)((valid - 1u) & K163_ERROR_SCALAR);
 }
 
-/* k163_affine_from_xy(r, x, y):  r = (x, y) */
+/*
+ * k163_affine_from_xy(r, x, y):  r = (x, y)
+ * Field operations: 1S + 1A.
+ */
 static void k163_affine_from_xy(k163_affine *r, const k163_fe *x, const k163_fe *y)
 {
+    k163_fe_sqr(&r->x, x);
+    k163_fe_add(&r->y, y, &r->x);
     r->x = *x;
-    r->y = *y;
+}
+
+/*
+ * k163_affine_negate(p):  p = -p
+ * Field operations: 1A.
+ */
+static void k163_affine_negate(k163_affine *p)
+{
+    k163_fe_add(&p->y, &p->y, &p->x);
+}
+
+/* k163_point_from_affine_masked(r, p):  r = p */
+static void k163_point_from_affine_masked(k163_point *r, const k163_affine *p)
+{
+    k163_load_one(&r->z);
+    r->x = p->x;
+    r->y = p->y;
+    const volatile uint8_t is_infinite = k163_fe_is_zero(&p->x);
+    k163_fe_cmov(&r->z, &p->x, is_infinite);
+}
+
+/*
+ * k163_point_conjugate(p):  p = (1 - tau) p, which is 2p / tau
+ * Field operations: 3M + 2S + 3A.
+ */
+static void k163_point_conjugate(k163_point *p)
+{
+    k163_fe t1;
+
+    k163_fe_sqr(&t1, &p->z);
+    k163_fe_mul(&p->z, &p->x, &p->z);
+    k163_fe_sqr(&p->x, &p->x);
+    k163_fe_add(&p->x, &p->x, &t1);
+    k163_fe_add(&p->y, &p->y, &p->z);
+    k163_fe_mul(&p->y, &p->y, &p->x);
+    k163_fe_mul(&t1, &t1, &p->z);
+    k163_fe_add(&p->y, &p->y, &t1);
+}
+
+/* k163_point_split(xy, z, p):  xy and z take the members of p */
+static void k163_point_split(k163_affine *xy, k163_fe *z, const k163_point *p)
+{
+    xy->x = p->x;
+    xy->y = p->y;
+    *z = p->z;
+}
+
+/*
+ * k163_affine_frobenius(p):  p = tau p, which squares each coordinate
+ * Field operations: 2S.
+ */
+static void k163_affine_frobenius(k163_affine *p)
+{
+    k163_fe_sqr(&p->x, &p->x);
+    k163_fe_sqr(&p->y, &p->y);
+}
+
+/*
+ * k163_point_sum_distinct(r, p, q):  r = p + q, where both are finite and their x differ
+ * Field operations: 4M + 1S + 6A.
+ */
+static void k163_point_sum_distinct(k163_point *r, const k163_affine *p, const k163_affine *q)
+{
+    k163_fe t1, t2;
+
+    k163_fe_mul(&r->x, &p->x, &q->x);
+    k163_fe_add(&r->y, &p->y, &p->x);
+    k163_fe_mul(&r->z, &p->y, &q->y);
+    k163_fe_add(&t1, &r->z, &r->x);
+    k163_fe_add(&t2, &q->y, &q->x);
+    k163_fe_mul(&r->y, &r->y, &t2);
+    k163_fe_add(&r->z, &r->y, &r->z);
+    k163_fe_sqr(&r->x, &r->x);
+    k163_load_one(&r->y);
+    k163_fe_add(&r->x, &r->x, &r->y);
+    k163_fe_mul(&r->y, &t1, &r->x);
+    k163_fe_add(&r->y, &r->y, &r->z);
+}
+
+/* k163_point_join(p, xy, z):  p has the x and y of xy, and this z */
+static void k163_point_join(k163_point *p, const k163_affine *xy, const k163_fe *z)
+{
+    p->x = xy->x;
+    p->y = xy->y;
+    p->z = *z;
+}
+
+/*
+ * k163_point_frobenius(p):  p = tau p, which squares each coordinate
+ * Field operations: 3S.
+ */
+static void k163_point_frobenius(k163_point *p)
+{
+    k163_fe_sqr(&p->x, &p->x);
+    k163_fe_sqr(&p->y, &p->y);
+    k163_fe_sqr(&p->z, &p->z);
+}
+
+/*
+ * k163_point_add_distinct(p, q):  p = p + q, where both are finite
+ * Field operations: 7M + 2S + 6A.
+ */
+static void k163_point_add_distinct(k163_point *p, const k163_affine *q)
+{
+    k163_fe t1, t2, t3;
+    k163_fe_prepared prepared;
+
+    k163_fe_prepare(&prepared, &p->z);
+    k163_fe_mul_prepared(&t1, &p->x, &prepared);
+    k163_fe_prepare(&prepared, &q->x);
+    k163_fe_mul_prepared(&p->x, &p->x, &prepared);
+    k163_fe_add(&t2, &p->y, &t1);
+    k163_fe_mul_prepared(&t1, &t1, &prepared);
+    k163_fe_prepare(&prepared, &p->y);
+    k163_fe_mul_prepared(&p->y, &q->y, &prepared);
+    k163_fe_add(&t1, &p->y, &t1);
+    k163_fe_sqr(&t3, &p->z);
+    k163_fe_add(&p->z, &q->y, &q->x);
+    k163_fe_prepare(&prepared, &t2);
+    k163_fe_mul_prepared(&p->z, &p->z, &prepared);
+    k163_fe_add(&p->z, &p->z, &p->y);
+    k163_fe_sqr(&p->x, &p->x);
+    k163_fe_add(&p->x, &p->x, &t3);
+    k163_fe_prepare(&prepared, &t1);
+    k163_fe_mul_prepared(&p->y, &p->x, &prepared);
+    k163_fe_prepare(&prepared, &t3);
+    k163_fe_mul_prepared(&t1, &p->z, &prepared);
+    k163_fe_add(&p->y, &p->y, &t1);
+}
+
+/*
+ * k163_point_scale(p, inverse):  makes p affine, given the inverse of its z
+ * Field operations: 2M + 1S.
+ */
+static void k163_point_scale(k163_affine *p, const k163_fe *inverse)
+{
+    k163_fe t1;
+
+    k163_fe_mul(&p->x, &p->x, inverse);
+    k163_fe_sqr(&t1, inverse);
+    k163_fe_mul(&p->y, &p->y, &t1);
+}
+
+/*
+ * k163_points_to_affine(p, z, work, spare):
+ * makes p[i] affine for i below 7: it is finite, and its z is z[i]
+ * Montgomery's trick: one inversion serves them all. Clobbers work and spare.
+ * Field operations: 1I + 32M + 7S.
+ */
+static void k163_points_to_affine(k163_affine *p, const k163_fe *z, k163_point *work,
+                                  k163_affine *spare)
+{
+    k163_fe products[1];
+
+    k163_fe_mul(&work->x, &z[0], &z[1]);
+    k163_fe_mul(&work->y, &work->x, &z[2]);
+    k163_fe_mul(&work->z, &work->y, &z[3]);
+    k163_fe_mul(&spare->x, &work->z, &z[4]);
+    k163_fe_mul(&spare->y, &spare->x, &z[5]);
+    k163_fe_mul(&products[0], &spare->y, &z[6]);
+
+    /* this becomes the inverse of each z that is not yet taken off */
+    k163_fe_inv(&products[0], &products[0]);
+    k163_fe_mul(&spare->y, &spare->y, &products[0]);
+    k163_fe_mul(&products[0], &products[0], &z[6]);
+    k163_point_scale(&p[6], &spare->y);
+    k163_fe_mul(&spare->x, &spare->x, &products[0]);
+    k163_fe_mul(&products[0], &products[0], &z[5]);
+    k163_point_scale(&p[5], &spare->x);
+    k163_fe_mul(&work->z, &work->z, &products[0]);
+    k163_fe_mul(&products[0], &products[0], &z[4]);
+    k163_point_scale(&p[4], &work->z);
+    k163_fe_mul(&work->y, &work->y, &products[0]);
+    k163_fe_mul(&products[0], &products[0], &z[3]);
+    k163_point_scale(&p[3], &work->y);
+    k163_fe_mul(&work->x, &work->x, &products[0]);
+    k163_fe_mul(&products[0], &products[0], &z[2]);
+    k163_point_scale(&p[2], &work->x);
+    k163_fe_mul(&work->x, &z[0], &products[0]);
+    k163_fe_mul(&products[0], &products[0], &z[1]);
+    k163_point_scale(&p[1], &work->x);
+    k163_point_scale(&p[0], &products[0]);
+}
+
+/*
+ * k163_tau_table_fill(table, work, p):
+ * table = the multiples of p for 8 digits; the others are their opposites
+ * Clobbers work and p.
+ * Field operations: 1I + 66M + 37S + 40A.
+ */
+static void k163_tau_table_fill(k163_affine *table, k163_point *work, k163_affine *p)
+{
+    k163_fe z[7];
+
+    table[0] = *p;
+    k163_affine_negate(p);
+
+    /* entry 2 is (1 - tau) p */
+    k163_point_from_affine_masked(work, &table[0]);
+    k163_point_conjugate(work);
+    k163_point_split(&table[2], &z[1], work);
+
+    /* entry 3 is (-1 - tau) p */
+    k163_point_conjugate(work);
+    k163_point_split(&table[3], &z[2], work);
+
+    /* entry 1 is (-3 + tau) p */
+    k163_point_conjugate(work);
+    k163_point_split(&table[1], &z[0], work);
+
+    /* entry 7 is (3 - 3 tau) p */
+    table[7] = table[0];
+    for (unsigned j = 0; j < 4; j++) {
+        k163_affine_frobenius(&table[7]);
+    }
+    k163_point_sum_distinct(work, &table[7], &table[0]);
+    k163_point_split(&table[7], &z[6], work);
+
+    /* entry 6 is (-1 - 2 tau) p */
+    k163_point_join(work, &table[1], &z[0]);
+    k163_point_frobenius(work);
+    k163_point_add_distinct(work, &table[0]);
+    k163_point_split(&table[6], &z[5], work);
+
+    /* entry 4 is (3 - 2 tau) p */
+    k163_point_join(work, &table[3], &z[2]);
+    k163_point_frobenius(work);
+    k163_point_add_distinct(work, &table[0]);
+    k163_point_split(&table[4], &z[3], work);
+
+    /* entry 5 is (1 - 2 tau) p */
+    k163_point_join(work, &table[3], &z[2]);
+    k163_point_frobenius(work);
+    k163_point_add_distinct(work, p);
+    k163_point_split(&table[5], &z[4], work);
+    k163_points_to_affine(&table[1], z, work, p);
+    k163_affine_negate(&table[2]);
+    k163_affine_negate(&table[3]);
+    k163_affine_negate(&table[7]);
+    k163_affine_negate(&table[6]);
+    k163_affine_negate(&table[4]);
+    k163_affine_negate(&table[5]);
 }
 
 /* k163_tau_make_odd(odd, k):  odd = whichever of k and k + n is odd */
@@ -358,7 +619,7 @@ static uint8_t k163_tau_digit(uint8_t r0[11], uint8_t r1[11])
  * digits = k modulo delta in powers of tau^4, lowest first; none is 0
  * delta has the norm n, and takes every point of order n to infinity.
  */
-static void k163_tau_recode(uint8_t digits[42], const uint8_t k[K163_SCALAR_BYTES])
+static void k163_tau_recode(uint8_t digits[41], const uint8_t k[K163_SCALAR_BYTES])
 {
     uint8_t odd[21], q[11], r0[11], r1[11];
 
@@ -382,207 +643,8 @@ static void k163_tau_recode(uint8_t digits[42], const uint8_t k[K163_SCALAR_BYTE
         digits[i] = (uint8_t)(code ^ 15u);
     }
 
-    /* what is left is a digit itself, whose code differs from this in its top bit */
-    const uint8_t last = k163_tau_digit(r0, r1);
-    digits[41] = (uint8_t)(last ^ 7u);
-}
-
-/*
- * k163_affine_negate(p):  p = -p
- * Field operations: 1A.
- */
-static void k163_affine_negate(k163_affine *p)
-{
-    k163_fe_add(&p->y, &p->y, &p->x);
-}
-
-/* k163_point_from_affine_masked(r, p):  r = p */
-static void k163_point_from_affine_masked(k163_point *r, const k163_affine *p)
-{
-    k163_load_one(&r->z);
-    r->x = p->x;
-    r->y = p->y;
-    const volatile uint8_t is_infinite = k163_fe_is_zero(&p->x);
-    k163_fe_cmov(&r->z, &p->x, is_infinite);
-}
-
-/*
- * k163_point_frobenius(p):  p = tau p, which squares each coordinate
- * Field operations: 3S.
- */
-static void k163_point_frobenius(k163_point *p)
-{
-    k163_fe_sqr(&p->x, &p->x);
-    k163_fe_sqr(&p->y, &p->y);
-    k163_fe_sqr(&p->z, &p->z);
-}
-
-/*
- * k163_point_add_distinct(p, q):  p = p + q, where both are finite and their x differ
- * Field operations: 8M + 5S + 9A.
- */
-static void k163_point_add_distinct(k163_point *p, const k163_affine *q)
-{
-    k163_fe t1, t2;
-
-    k163_fe_mul(&t1, &q->x, &p->z);
-    k163_fe_add(&p->x, &p->x, &t1);
-    k163_fe_sqr(&t1, &p->z);
-    k163_fe_mul(&t1, &q->y, &t1);
-    k163_fe_add(&p->y, &p->y, &t1);
-    k163_fe_mul(&p->z, &p->x, &p->z);
-    k163_fe_sqr(&p->x, &p->x);
-    k163_fe_add3(&p->x, &p->x, &p->y, &p->z);
-    k163_fe_mul(&p->x, &p->z, &p->x);
-    k163_fe_sqr(&t1, &p->y);
-    k163_fe_add(&p->x, &p->x, &t1);
-    k163_fe_mul(&p->y, &p->y, &p->z);
-    k163_fe_sqr(&p->z, &p->z);
-    k163_fe_add(&p->y, &p->y, &p->z);
-    k163_fe_mul(&t1, &q->x, &p->z);
-    k163_fe_add(&t1, &t1, &p->x);
-    k163_fe_mul(&p->y, &p->y, &t1);
-    k163_fe_add(&t1, &q->x, &q->y);
-    k163_fe_sqr(&t2, &p->z);
-    k163_fe_mul(&t1, &t1, &t2);
-    k163_fe_add(&p->y, &p->y, &t1);
-}
-
-/* k163_point_split(xy, z, p):  xy and z take the members of p */
-static void k163_point_split(k163_affine *xy, k163_fe *z, const k163_point *p)
-{
-    xy->x = p->x;
-    xy->y = p->y;
-    *z = p->z;
-}
-
-/* k163_point_join(p, xy, z):  p has the x and y of xy, and this z */
-static void k163_point_join(k163_point *p, const k163_affine *xy, const k163_fe *z)
-{
-    p->x = xy->x;
-    p->y = xy->y;
-    p->z = *z;
-}
-
-/*
- * k163_point_negate(p):  p = -p
- * Field operations: 1M + 1A.
- */
-static void k163_point_negate(k163_point *p)
-{
-    k163_fe t1;
-
-    k163_fe_mul(&t1, &p->x, &p->z);
-    k163_fe_add(&p->y, &p->y, &t1);
-}
-
-/*
- * k163_point_scale(p, inverse):  makes p affine, given the inverse of its z
- * Field operations: 2M + 1S.
- */
-static void k163_point_scale(k163_affine *p, const k163_fe *inverse)
-{
-    k163_fe t1;
-
-    k163_fe_mul(&p->x, &p->x, inverse);
-    k163_fe_sqr(&t1, inverse);
-    k163_fe_mul(&p->y, &p->y, &t1);
-}
-
-/*
- * k163_points_to_affine(p, z):
- * makes p[i] affine for i below 7: it is finite, and its z is z[i]
- * Montgomery's trick: one inversion serves them all.
- * Field operations: 1I + 32M + 7S.
- */
-static void k163_points_to_affine(k163_affine *p, const k163_fe *z)
-{
-    k163_fe products[7];
-
-    products[0] = z[0];
-    for (unsigned i = 1; i < 7; i++) {
-        k163_fe_mul(&products[i], &products[i - 1], &z[i]);
-    }
-
-    /* the last becomes the inverse of each z that is not yet taken off */
-    k163_fe_inv(&products[6], &products[6]);
-    k163_fe_mul(&products[5], &products[5], &products[6]);
-    k163_fe_mul(&products[6], &products[6], &z[6]);
-    k163_point_scale(&p[6], &products[5]);
-    k163_fe_mul(&products[4], &products[4], &products[6]);
-    k163_fe_mul(&products[6], &products[6], &z[5]);
-    k163_point_scale(&p[5], &products[4]);
-    k163_fe_mul(&products[3], &products[3], &products[6]);
-    k163_fe_mul(&products[6], &products[6], &z[4]);
-    k163_point_scale(&p[4], &products[3]);
-    k163_fe_mul(&products[2], &products[2], &products[6]);
-    k163_fe_mul(&products[6], &products[6], &z[3]);
-    k163_point_scale(&p[3], &products[2]);
-    k163_fe_mul(&products[1], &products[1], &products[6]);
-    k163_fe_mul(&products[6], &products[6], &z[2]);
-    k163_point_scale(&p[2], &products[1]);
-    k163_fe_mul(&products[0], &products[0], &products[6]);
-    k163_fe_mul(&products[6], &products[6], &z[1]);
-    k163_point_scale(&p[1], &products[0]);
-    k163_point_scale(&p[0], &products[6]);
-}
-
-/*
- * k163_tau_table_fill(table, work, opposite, p):
- * table = the multiples of p for 8 digits; the others are their opposites
- * Clobbers work and opposite.
- * Field operations: 1I + 89M + 63S + 65A.
- */
-static void k163_tau_table_fill(k163_affine *table, k163_point *work, k163_affine *opposite,
-                                const k163_affine *p)
-{
-    k163_fe z[7];
-
-    table[0] = *p;
-    *opposite = *p;
-    k163_affine_negate(opposite);
-
-    /* entry 3 is (1 + tau) p */
-    k163_point_from_affine_masked(work, &table[0]);
-    k163_point_frobenius(work);
-    k163_point_add_distinct(work, p);
-    k163_point_split(&table[3], &z[2], work);
-
-    /* entry 2 is (-1 + tau) p */
-    k163_point_from_affine_masked(work, &table[0]);
-    k163_point_frobenius(work);
-    k163_point_add_distinct(work, opposite);
-    k163_point_split(&table[2], &z[1], work);
-
-    /* entry 5 is (-1 + 2 tau) p */
-    k163_point_join(work, &table[3], &z[2]);
-    k163_point_frobenius(work);
-    k163_point_add_distinct(work, p);
-    k163_point_split(&table[5], &z[4], work);
-
-    /* entry 4 is (-3 + 2 tau) p */
-    k163_point_join(work, &table[3], &z[2]);
-    k163_point_frobenius(work);
-    k163_point_add_distinct(work, opposite);
-    k163_point_split(&table[4], &z[3], work);
-
-    /* entry 1 is (-3 + tau) p */
-    k163_point_join(work, &table[5], &z[4]);
-    k163_point_frobenius(work);
-    k163_point_add_distinct(work, p);
-    k163_point_split(&table[1], &z[0], work);
-
-    /* entry 6 is (1 + 2 tau) p */
-    k163_point_frobenius(work);
-    k163_point_negate(work);
-    k163_point_add_distinct(work, opposite);
-    k163_point_split(&table[6], &z[5], work);
-
-    /* entry 7 is (-3 + 3 tau) p */
-    k163_point_frobenius(work);
-    k163_point_add_distinct(work, p);
-    k163_point_split(&table[7], &z[6], work);
-    k163_points_to_affine(&table[1], z);
+    /* the last remainder was a digit itself, whose code differs in its top bit */
+    digits[40] = (uint8_t)(digits[40] ^ 8u);
 }
 
 /*
@@ -592,140 +654,86 @@ static void k163_tau_table_fill(k163_affine *table, k163_point *work, k163_affin
  */
 static void k163_tau_select(k163_affine *entry, const k163_affine *table, uint8_t digit)
 {
-    k163_affine opposite;
+    k163_fe opposite;
 
     const volatile uint8_t is_negative = (uint8_t)(((digit >> 3) & 1u) ^ 1u);
     const unsigned index = (digit ^ (0u - is_negative)) & 7u;
     *entry = table[index];
-    opposite = *entry;
-    k163_affine_negate(&opposite);
-    k163_fe_cmov(&entry->y, &opposite.y, is_negative);
+    k163_fe_add(&opposite, &entry->y, &entry->x);
+    k163_fe_cmov(&entry->y, &opposite, is_negative);
 }
 
 /*
- * k163_point_double(p):  p = 2p
- * Field operations: 3M + 5S + 4A.
+ * k163_point_frobenius_4(p):  p = tau^4 p, which squares each coordinate 4 times
+ * Field operations: 12S.
  */
-static void k163_point_double(k163_point *p)
+static void k163_point_frobenius_4(k163_point *p)
 {
-    k163_fe t1;
-
-    k163_fe_sqr(&p->x, &p->x);
-    k163_fe_sqr(&p->z, &p->z);
-    k163_fe_sqr(&t1, &p->z);
-    k163_fe_mul(&p->z, &p->x, &p->z);
-    k163_fe_sqr(&p->x, &p->x);
-    k163_fe_add(&p->x, &p->x, &t1);
-    k163_fe_sqr(&p->y, &p->y);
-    k163_fe_add3(&p->y, &p->y, &t1, &p->z);
-    k163_fe_mul(&p->y, &p->y, &p->x);
-    k163_fe_mul(&t1, &t1, &p->z);
-    k163_fe_add(&p->y, &p->y, &t1);
+    k163_fe_sqr_4(&p->x, &p->x);
+    k163_fe_sqr_4(&p->y, &p->y);
+    k163_fe_sqr_4(&p->z, &p->z);
 }
 
 /*
- * k163_point_add_complete(p, q):  p = p + q
- * Right for equal, opposite and infinite points too. No branch tells them apart.
- * Field operations: 11M + 10S + 13A.
+ * k163_tau_horner(r, k, table, entry):  r = k table[0], for k in 1 .. n - 1
+ * 41 odd digits in powers of tau^4, whatever k is. Before the last 1, the sum and the
+ * difference of the two multiples that are added are odd and have norms below n, so their x
+ * differ. Clobbers entry.
+ * Field operations: 277M + 555S + 281A.
  */
-static void k163_point_add_complete(k163_point *p, const k163_affine *q)
+static void k163_tau_horner(k163_point *r, const uint8_t k[K163_SCALAR_BYTES],
+                            const k163_affine *table, k163_affine *entry)
 {
-    k163_fe t1, t2;
-    k163_point sum;
+    uint8_t digits[41];
+    k163_affine top;
 
-    const volatile uint8_t p_is_infinite = k163_fe_is_zero(&p->z);
-    const volatile uint8_t q_is_infinite = k163_fe_is_zero(&q->x);
-    k163_fe_mul(&sum.x, &q->x, &p->z);
-    k163_fe_add(&sum.x, &p->x, &sum.x);
-    const volatile uint8_t same_x = k163_fe_is_zero(&sum.x);
-    k163_fe_sqr(&sum.y, &p->z);
-    k163_fe_mul(&sum.y, &q->y, &sum.y);
-    k163_fe_add(&sum.y, &p->y, &sum.y);
-    const volatile uint8_t same_y = k163_fe_is_zero(&sum.y);
-    k163_fe_mul(&sum.z, &sum.x, &p->z);
-    k163_fe_sqr(&sum.x, &sum.x);
-    k163_fe_add3(&sum.x, &sum.x, &sum.y, &sum.z);
-    k163_fe_mul(&sum.x, &sum.z, &sum.x);
-    k163_fe_sqr(&t1, &sum.y);
-    k163_fe_add(&sum.x, &sum.x, &t1);
-    k163_fe_mul(&sum.y, &sum.y, &sum.z);
-    k163_fe_sqr(&sum.z, &sum.z);
-    k163_fe_add(&sum.y, &sum.y, &sum.z);
-    k163_fe_mul(&t1, &q->x, &sum.z);
-    k163_fe_add(&t1, &t1, &sum.x);
-    k163_fe_mul(&sum.y, &sum.y, &t1);
-    k163_fe_add(&t1, &q->x, &q->y);
-    k163_fe_sqr(&t2, &sum.z);
-    k163_fe_mul(&t1, &t1, &t2);
-    k163_fe_add(&sum.y, &sum.y, &t1);
-
-    /* if either point is infinite, the sum is the other */
-    k163_fe_cmov(&sum.x, &p->x, q_is_infinite);
-    k163_fe_cmov(&sum.y, &p->y, q_is_infinite);
-    k163_fe_cmov(&sum.z, &p->z, q_is_infinite);
-    k163_point_from_affine_masked(p, q);
-    k163_fe_cmov(&sum.x, &p->x, p_is_infinite);
-    k163_fe_cmov(&sum.y, &p->y, p_is_infinite);
-    k163_fe_cmov(&sum.z, &p->z, p_is_infinite);
-
-    /* the sum of equal points is the double */
-    k163_point_double(p);
-    const volatile uint8_t are_finite = (uint8_t)((p_is_infinite | q_is_infinite) ^ 1u);
-    const volatile uint8_t differ = (uint8_t)((are_finite & same_x & same_y) ^ 1u);
-    k163_fe_cmov(&p->x, &sum.x, differ);
-    k163_fe_cmov(&p->y, &sum.y, differ);
-    k163_fe_cmov(&p->z, &sum.z, differ);
+    k163_tau_recode(digits, k);
+    k163_tau_select(&top, table, digits[40]);
+    for (unsigned j = 0; j < 4; j++) {
+        k163_affine_frobenius(&top);
+    }
+    k163_tau_select(entry, table, digits[39]);
+    k163_point_sum_distinct(r, &top, entry);
+    for (unsigned i = 0; i < 39; i++) {
+        k163_tau_select(entry, table, digits[38 - i]);
+        k163_point_frobenius_4(r);
+        k163_point_add_distinct(r, entry);
+    }
 }
 
 /*
  * k163_point_multiply(r, k, p):  r = k p, for a point of order n and k in 1 .. n - 1
- * 42 odd digits in powers of tau^4, whatever k is. Before the last 1, the sum and the
- * difference of the two multiples that are added are odd and have norms below n, so their x
- * differ.
- * Field operations: 1I + 420M + 765S + 480A.
+ * The digits and what makes the table take turns on the stack. Clobbers p.
+ * Field operations: 1I + 343M + 592S + 321A.
  */
-static void k163_point_multiply(k163_point *r, const uint8_t k[K163_SCALAR_BYTES],
-                                const k163_affine *p)
+static void k163_point_multiply(k163_point *r, const uint8_t k[K163_SCALAR_BYTES], k163_affine *p)
 {
-    k163_affine table[8], entry;
-    uint8_t digits[42];
+    k163_affine table[8];
 
-    k163_tau_recode(digits, k);
-    k163_tau_table_fill(table, r, &entry, p);
-    k163_tau_select(&entry, table, digits[41]);
-    k163_point_from_affine_masked(r, &entry);
-    for (unsigned i = 0; i < 40; i++) {
-        k163_tau_select(&entry, table, digits[40 - i]);
-        for (unsigned j = 0; j < 4; j++) {
-            k163_point_frobenius(r);
-        }
-        k163_point_add_distinct(r, &entry);
-    }
-
-    /* from here on, the two points can be equal */
-    k163_tau_select(&entry, table, digits[0]);
-    for (unsigned j = 0; j < 4; j++) {
-        k163_point_frobenius(r);
-    }
-    k163_point_add_complete(r, &entry);
+    k163_tau_table_fill(table, r, p);
+    k163_tau_horner(r, k, table, p);
 }
 
 /*
  * k163_point_to_xy(x, y, p):  (x, y) = p, which is finite
- * Field operations: 1I + 2M + 1S.
+ * Field operations: 1I + 2M + 2S + 1A.
  */
 static void k163_point_to_xy(k163_fe *x, k163_fe *y, const k163_point *p)
 {
+    k163_fe t1;
+
     k163_fe_inv(y, &p->z);
     k163_fe_mul(x, &p->x, y);
     k163_fe_sqr(y, y);
     k163_fe_mul(y, &p->y, y);
+    k163_fe_sqr(&t1, x);
+    k163_fe_add(y, y, &t1);
 }
 
 /*
  * k163_scalar_multiply(out, k, x, y):
  * out = k (x, y), for a point of order n and k in 1 .. n - 1
- * Field operations: 2I + 422M + 766S + 480A.
+ * Field operations: 2I + 345M + 595S + 323A.
  */
 static void k163_scalar_multiply(uint8_t out[K163_POINT_BYTES], const uint8_t k[K163_SCALAR_BYTES],
                                  const k163_fe *x, const k163_fe *y)
@@ -744,7 +752,7 @@ static void k163_scalar_multiply(uint8_t out[K163_POINT_BYTES], const uint8_t k[
 /*
  * k163_point_mul_work(out, k, point):  out = k * point
  * Refuses a k outside 1 .. n - 1, and a point that does not have order n.
- * Field operations: 2I + 424M + 767S + 484A.
+ * Field operations: 2I + 347M + 596S + 327A.
  */
 static int k163_point_mul_work(uint8_t out[K163_POINT_BYTES], const uint8_t k[K163_SCALAR_BYTES],
                                const uint8_t point[K163_POINT_BYTES])
@@ -770,16 +778,16 @@ static int k163_point_mul_work(uint8_t out[K163_POINT_BYTES], const uint8_t k[K1
  */
 static void k163_wipe_stack(void)
 {
-    volatile uint8_t stack[1638];
-    uint8_t spare[12];
+    volatile uint32_t stack[434];
+    uint32_t spare[14];
 
-    for (unsigned i = 0; i < 1638; i++) {
+    for (unsigned i = 0; i < 434; i++) {
         stack[i] = 0;
     }
     (void)stack;
 
     /* frames are larger at -O0; an optimiser drops this array, which nothing reads */
-    for (unsigned i = 0; i < 12; i++) {
+    for (unsigned i = 0; i < 14; i++) {
         spare[i] = 0;
     }
     (void)spare;
@@ -788,7 +796,7 @@ static void k163_wipe_stack(void)
 /*
  * k163_point_mul(out, k, point):  out = k * point
  * Refuses a k outside 1 .. n - 1, and a point that does not have order n.
- * Field operations: 2I + 424M + 767S + 484A.
+ * Field operations: 2I + 347M + 596S + 327A.
  */
 int k163_point_mul(uint8_t out[K163_POINT_BYTES], const uint8_t k[K163_SCALAR_BYTES],
                    const uint8_t point[K163_POINT_BYTES])
@@ -871,10 +879,56 @@ static void k163_comb_select(k163_affine *entry, uint8_t signs)
 }
 
 /*
+ * k163_point_double(p):  p = 2p
+ * Field operations: 3M + 5S + 3A.
+ */
+static void k163_point_double(k163_point *p)
+{
+    k163_fe t1;
+
+    k163_fe_sqr(&t1, &p->z);
+    k163_fe_mul(&p->z, &p->x, &p->z);
+    k163_fe_sqr(&p->x, &p->x);
+    k163_fe_add(&p->x, &p->x, &t1);
+    k163_fe_add(&p->y, &p->y, &p->z);
+    k163_fe_mul(&p->y, &p->y, &p->x);
+    k163_fe_mul(&t1, &t1, &p->z);
+    k163_fe_add(&p->y, &p->y, &t1);
+    k163_fe_sqr(&p->x, &p->x);
+    k163_fe_sqr(&p->y, &p->y);
+    k163_fe_sqr(&p->z, &p->z);
+}
+
+/*
+ * k163_point_add_complete(p, q):  p = p + q
+ * Right for equal, opposite and infinite points too. No branch tells them apart.
+ * Field operations: 7M + 2S + 6A.
+ */
+static void k163_point_add_complete(k163_point *p, const k163_affine *q)
+{
+    k163_point sum;
+
+    const volatile uint8_t p_is_infinite = k163_fe_is_zero(&p->z);
+    const volatile uint8_t q_is_infinite = k163_fe_is_zero(&q->x);
+    sum = *p;
+    k163_point_add_distinct(&sum, q);
+
+    /* if either point is infinite, the sum is the other */
+    k163_fe_cmov(&sum.x, &p->x, q_is_infinite);
+    k163_fe_cmov(&sum.y, &p->y, q_is_infinite);
+    k163_fe_cmov(&sum.z, &p->z, q_is_infinite);
+    k163_point_from_affine_masked(p, q);
+    k163_fe_cmov(&sum.x, &p->x, p_is_infinite);
+    k163_fe_cmov(&sum.y, &p->y, p_is_infinite);
+    k163_fe_cmov(&sum.z, &p->z, p_is_infinite);
+    *p = sum;
+}
+
+/*
  * k163_base_multiply(x, y, k):  (x, y) = k G, for k in 1 .. n - 1
  * A signed comb of 7 teeth and 24 columns. Before the last 6, the sum and the difference of
  * the two multiples that are added are odd and below n in size, so their x differ.
- * Field operations: 1I + 273M + 261S + 347A.
+ * Field operations: 1I + 232M + 163S + 232A.
  */
 static void k163_base_multiply(k163_fe *x, k163_fe *y, const uint8_t k[K163_SCALAR_BYTES])
 {
@@ -905,7 +959,7 @@ static void k163_base_multiply(k163_fe *x, k163_fe *y, const uint8_t k[K163_SCAL
 /*
  * k163_public_key_work(out, k):  out = k * G
  * Refuses a k outside 1 .. n - 1.
- * Field operations: 1I + 273M + 261S + 347A.
+ * Field operations: 1I + 232M + 163S + 232A.
  */
 static int k163_public_key_work(uint8_t out[K163_POINT_BYTES], const uint8_t k[K163_SCALAR_BYTES])
 {
@@ -926,7 +980,7 @@ static int k163_public_key_work(uint8_t out[K163_POINT_BYTES], const uint8_t k[K
 /*
  * k163_public_key(out, k):  out = k * G
  * Refuses a k outside 1 .. n - 1.
- * Field operations: 1I + 273M + 261S + 347A.
+ * Field operations: 1I + 232M + 163S + 232A.
  */
 int k163_public_key(uint8_t out[K163_POINT_BYTES], const uint8_t k[K163_SCALAR_BYTES])
 {
@@ -1045,7 +1099,7 @@ int k163_point_decompress(uint8_t out[K163_POINT_BYTES],
 /*
  * k163_ecdh_work(secret, k, peer):  secret = the x of k * peer
  * Refuses a k outside 1 .. n - 1, and a peer that is not a point of order n.
- * Field operations: 2I + 424M + 767S + 484A.
+ * Field operations: 2I + 347M + 596S + 327A.
  */
 static int k163_ecdh_work(uint8_t secret[K163_FE_BYTES], const uint8_t k[K163_SCALAR_BYTES],
                           const uint8_t peer[K163_POINT_BYTES])
@@ -1061,7 +1115,7 @@ static int k163_ecdh_work(uint8_t secret[K163_FE_BYTES], const uint8_t k[K163_SC
 /*
  * k163_ecdh(secret, k, peer):  secret = the x of k * peer
  * Refuses a k outside 1 .. n - 1, and a peer that is not a point of order n.
- * Field operations: 2I + 424M + 767S + 484A.
+ * Field operations: 2I + 347M + 596S + 327A.
  */
 int k163_ecdh(uint8_t secret[K163_FE_BYTES], const uint8_t k[K163_SCALAR_BYTES],
               const uint8_t peer[K163_POINT_BYTES])
@@ -1108,21 +1162,25 @@ static void k163_scalar_times_cofactor(uint8_t out[K163_SCALAR_BYTES],
  * k163_ecdh_cofactor_work(secret, k, peer):
  * secret = the x of h * k * peer, with the cofactor h = 2
  * Refuses a k outside 1 .. n - 1, and a peer that is not a point of order n.
- * Field operations: 2I + 424M + 767S + 484A.
+ * Field operations: 2I + 347M + 596S + 327A.
  */
 static int k163_ecdh_cofactor_work(uint8_t secret[K163_FE_BYTES],
                                    const uint8_t k[K163_SCALAR_BYTES],
                                    const uint8_t peer[K163_POINT_BYTES])
 {
-    uint8_t hk[K163_SCALAR_BYTES];
+    uint8_t product[K163_POINT_BYTES];
+    void (*volatile scalar_times_cofactor)(uint8_t *, const uint8_t *) = k163_scalar_times_cofactor;
 
     const int status = k163_scalar_check(k);
     if (status != 0) {
         memset(secret, 0, K163_FE_BYTES);
         return status;
     }
-    k163_scalar_times_cofactor(hk, k);
-    const int outcome = k163_ecdh_work(secret, hk, peer);
+
+    /* h k, from a frame that is gone again when the product takes its place */
+    scalar_times_cofactor(product, k);
+    const int outcome = k163_point_mul_work(product, product, peer);
+    memcpy(secret, product + 1, K163_FE_BYTES);
     return outcome;
 }
 
@@ -1130,7 +1188,7 @@ static int k163_ecdh_cofactor_work(uint8_t secret[K163_FE_BYTES],
  * k163_ecdh_cofactor(secret, k, peer):
  * secret = the x of h * k * peer, with the cofactor h = 2
  * Refuses a k outside 1 .. n - 1, and a peer that is not a point of order n.
- * Field operations: 2I + 424M + 767S + 484A.
+ * Field operations: 2I + 347M + 596S + 327A.
  */
 int k163_ecdh_cofactor(uint8_t secret[K163_FE_BYTES], const uint8_t k[K163_SCALAR_BYTES],
                        const uint8_t peer[K163_POINT_BYTES])
@@ -1556,7 +1614,7 @@ static int k163_ecdsa_solve(uint8_t sig[K163_SIGNATURE_BYTES], const uint8_t k[K
  * k163_ecdsa_attempt(sig, k, digest, len, nonce):
  * sig = r || s, for a k in 1 .. n - 1; 0 if this nonce gives a signature
  * It writes nothing otherwise, so an input that shares sig's buffer serves again.
- * Field operations: 1I + 273M + 261S + 347A.
+ * Field operations: 1I + 232M + 163S + 232A.
  */
 static int k163_ecdsa_attempt(uint8_t sig[K163_SIGNATURE_BYTES],
                               const uint8_t k[K163_SCALAR_BYTES], const uint8_t *digest,
@@ -1579,7 +1637,7 @@ static int k163_ecdsa_attempt(uint8_t sig[K163_SIGNATURE_BYTES],
  * k163_ecdsa_sign_work(sig, k, digest, len):
  * sig = the signature of a digest of any length under k, as in RFC 6979
  * Refuses a k outside 1 .. n - 1. The nonce comes from HMAC-SHA-256.
- * Field operations: 1I + 273M + 261S + 347A.
+ * Field operations: 1I + 232M + 163S + 232A.
  */
 static int k163_ecdsa_sign_work(uint8_t sig[K163_SIGNATURE_BYTES],
                                 const uint8_t k[K163_SCALAR_BYTES], const uint8_t *digest,
@@ -1614,7 +1672,7 @@ static int k163_ecdsa_sign_work(uint8_t sig[K163_SIGNATURE_BYTES],
  * k163_ecdsa_sign(sig, k, digest, len):
  * sig = the signature of a digest of any length under k, as in RFC 6979
  * Refuses a k outside 1 .. n - 1. The nonce comes from HMAC-SHA-256.
- * Field operations: 1I + 273M + 261S + 347A.
+ * Field operations: 1I + 232M + 163S + 232A.
  */
 int k163_ecdsa_sign(uint8_t sig[K163_SIGNATURE_BYTES], const uint8_t k[K163_SCALAR_BYTES],
                     const uint8_t *digest, size_t len)
@@ -1633,7 +1691,7 @@ int k163_ecdsa_sign(uint8_t sig[K163_SIGNATURE_BYTES], const uint8_t k[K163_SCAL
  * sig = the signature of a digest of any length under k
  * Refuses a k or a nonce outside 1 .. n - 1, and a nonce that makes r or s zero. The nonce
  * must be uniform, secret and used once: anything else gives k away.
- * Field operations: 1I + 273M + 261S + 347A.
+ * Field operations: 1I + 232M + 163S + 232A.
  */
 static int k163_ecdsa_sign_with_nonce_work(uint8_t sig[K163_SIGNATURE_BYTES],
                                            const uint8_t k[K163_SCALAR_BYTES],
@@ -1658,7 +1716,7 @@ static int k163_ecdsa_sign_with_nonce_work(uint8_t sig[K163_SIGNATURE_BYTES],
  * sig = the signature of a digest of any length under k
  * Refuses a k or a nonce outside 1 .. n - 1, and a nonce that makes r or s zero. The nonce
  * must be uniform, secret and used once: anything else gives k away.
- * Field operations: 1I + 273M + 261S + 347A.
+ * Field operations: 1I + 232M + 163S + 232A.
  */
 int k163_ecdsa_sign_with_nonce(uint8_t sig[K163_SIGNATURE_BYTES],
                                const uint8_t k[K163_SCALAR_BYTES], const uint8_t *digest,
@@ -1693,7 +1751,7 @@ static void k163_ecdsa_weights(uint8_t u1[K163_SCALAR_BYTES], uint8_t u2[K163_SC
 /*
  * k163_affine_multiply(x, y, k):
  * (x, y) = k (x, y), for a point of order n and k in 1 .. n - 1
- * Field operations: 2I + 422M + 766S + 480A.
+ * Field operations: 2I + 345M + 595S + 323A.
  */
 static void k163_affine_multiply(k163_fe *x, k163_fe *y, const uint8_t k[K163_SCALAR_BYTES])
 {
@@ -1749,17 +1807,31 @@ static uint8_t k163_affine_sum(k163_fe *x, k163_fe *y, const k163_fe *qx, const 
 }
 
 /*
+ * k163_joint_add_base(x, y, k):
+ * (x, y) gains k G, for k in 1 .. n - 1; 1 if the sum is infinite, and otherwise 0
+ * Field operations: 2I + 234M + 165S + 243A.
+ */
+static uint8_t k163_joint_add_base(k163_fe *x, k163_fe *y, const uint8_t k[K163_SCALAR_BYTES])
+{
+    k163_fe gx, gy;
+
+    k163_base_multiply(&gx, &gy, k);
+    const uint8_t is_infinite = k163_affine_sum(x, y, &gx, &gy, 0);
+    return is_infinite;
+}
+
+/*
  * k163_joint_multiply(x, u1, u2, qx, qy):
  * x = the x of u1 G + u2 (qx, qy); 1 if that is infinite, and otherwise 0
  * Two multiplications and a sum. For a public point of order n, u1 in 0 .. n - 1 and u2 in 1
  * .. n - 1.
- * Field operations: 4I + 697M + 1029S + 838A.
+ * Field operations: 4I + 579M + 760S + 566A.
  */
 static uint8_t k163_joint_multiply(k163_fe *x, const uint8_t u1[K163_SCALAR_BYTES],
                                    const uint8_t u2[K163_SCALAR_BYTES], const k163_fe *qx,
                                    const k163_fe *qy)
 {
-    k163_fe y, gx, gy;
+    k163_fe y;
 
     *x = *qx;
     y = *qy;
@@ -1771,8 +1843,7 @@ static uint8_t k163_joint_multiply(k163_fe *x, const uint8_t u1[K163_SCALAR_BYTE
     if (bits == 0) {
         return 0;
     }
-    k163_base_multiply(&gx, &gy, u1);
-    const uint8_t is_infinite = k163_affine_sum(x, &y, &gx, &gy, 0);
+    const uint8_t is_infinite = k163_joint_add_base(x, &y, u1);
     return is_infinite;
 }
 
@@ -1789,7 +1860,7 @@ static void k163_ecdsa_reduce(uint8_t r[K163_SCALAR_BYTES], const k163_fe *x)
  * k163_ecdsa_verify(sig, point, digest, len):
  * 0 if sig is a signature of this digest under the public key in point
  * Refuses a point that does not have order n. Its time depends on its inputs.
- * Field operations: 4I + 699M + 1030S + 842A.
+ * Field operations: 4I + 581M + 761S + 570A.
  */
 int k163_ecdsa_verify(const uint8_t sig[K163_SIGNATURE_BYTES],
                       const uint8_t point[K163_POINT_BYTES], const uint8_t *digest, size_t len)
@@ -2024,7 +2095,7 @@ static int k163_elgamal_combine(uint8_t pad[K163_POINT_BYTES],
  * two_points = nonce * G || message_point + nonce * point
  * Refuses a nonce outside 1 .. n - 1, a point that does not have order n, and a sum that is
  * infinity. The nonce must be random, secret and used once.
- * Field operations: 4I + 701M + 1031S + 846A.
+ * Field operations: 4I + 583M + 762S + 574A.
  */
 static int k163_elgamal_encrypt_work(uint8_t two_points[K163_CIPHERTEXT_BYTES],
                                      const uint8_t message_point[K163_POINT_BYTES],
@@ -2056,7 +2127,7 @@ static int k163_elgamal_encrypt_work(uint8_t two_points[K163_CIPHERTEXT_BYTES],
  * two_points = nonce * G || message_point + nonce * point
  * Refuses a nonce outside 1 .. n - 1, a point that does not have order n, and a sum that is
  * infinity. The nonce must be random, secret and used once.
- * Field operations: 4I + 701M + 1031S + 846A.
+ * Field operations: 4I + 583M + 762S + 574A.
  */
 int k163_elgamal_encrypt(uint8_t two_points[K163_CIPHERTEXT_BYTES],
                          const uint8_t message_point[K163_POINT_BYTES],
@@ -2077,7 +2148,7 @@ int k163_elgamal_encrypt(uint8_t two_points[K163_CIPHERTEXT_BYTES],
  * message_point = the second point - k * the first
  * Refuses a k outside 1 .. n - 1, a point that does not have order n, and a difference that is
  * infinity.
- * Field operations: 3I + 428M + 770S + 499A.
+ * Field operations: 3I + 351M + 599S + 342A.
  */
 static int k163_elgamal_decrypt_work(uint8_t message_point[K163_POINT_BYTES],
                                      const uint8_t two_points[K163_CIPHERTEXT_BYTES],
@@ -2105,7 +2176,7 @@ static int k163_elgamal_decrypt_work(uint8_t message_point[K163_POINT_BYTES],
  * message_point = the second point - k * the first
  * Refuses a k outside 1 .. n - 1, a point that does not have order n, and a difference that is
  * infinity.
- * Field operations: 3I + 428M + 770S + 499A.
+ * Field operations: 3I + 351M + 599S + 342A.
  */
 int k163_elgamal_decrypt(uint8_t message_point[K163_POINT_BYTES],
                          const uint8_t two_points[K163_CIPHERTEXT_BYTES],
@@ -2304,7 +2375,7 @@ static void k163_scalar_from_seed(uint8_t k[K163_SCALAR_BYTES],
 /*
  * k163_keygen_work(k, point, seed):
  * k = seed mod (n - 1) + 1, and point = k * G, for a seed that is random and secret
- * Field operations: 1I + 273M + 261S + 347A.
+ * Field operations: 1I + 232M + 163S + 232A.
  */
 static int k163_keygen_work(uint8_t k[K163_SCALAR_BYTES], uint8_t point[K163_POINT_BYTES],
                             const uint8_t seed[K163_SEED_BYTES])
@@ -2321,7 +2392,7 @@ static int k163_keygen_work(uint8_t k[K163_SCALAR_BYTES], uint8_t point[K163_POI
 /*
  * k163_keygen(k, point, seed):
  * k = seed mod (n - 1) + 1, and point = k * G, for a seed that is random and secret
- * Field operations: 1I + 273M + 261S + 347A.
+ * Field operations: 1I + 232M + 163S + 232A.
  */
 int k163_keygen(uint8_t k[K163_SCALAR_BYTES], uint8_t point[K163_POINT_BYTES],
                 const uint8_t seed[K163_SEED_BYTES])
@@ -2382,7 +2453,7 @@ static int k163_self_test_field(void)
 
 /*
  * k163_self_test_protocols():  1 if a known answer of the protocols comes out wrong
- * Field operations: 24I + 3071M + 4451S + 3547A.
+ * Field operations: 24I + 2599M + 3375S + 2459A.
  */
 static int k163_self_test_protocols(void)
 {
@@ -2427,7 +2498,7 @@ static int k163_self_test_protocols(void)
 /*
  * k163_self_test():
  * 0 if this build, on this CPU, gives the answers of the reference interpreter
- * Field operations: 25I + 3072M + 4452S + 3549A.
+ * Field operations: 25I + 2600M + 3376S + 2461A.
  */
 int k163_self_test(void)
 {

@@ -20,11 +20,11 @@
  *   api         = field, point, ecdh, ecdsa, elgamal
  *   sha256      = builtin
  *   watchdog    = off
- *   mul         = comb(window = 4)
+ *   mul         = comb(window = 4, aligned = 1)
  *   sqr         = table(bits = 8)
  *   reduce      = fixed
  *   inv         = itoh_tsujii
- *   coordinates = lopez_dahab
+ *   coordinates = xs
  *   scalar      = tnaf(window = 5)
  *   max_flash   = 65536
  *   max_ram     = 2048
@@ -37,8 +37,8 @@
  * depend on them. An integer multiply is taken to last the same time for all operands. The C
  * compiler is trusted not to turn masks into branches.
  *
- * Size: at most 38543 bytes of code and constants, and 1978 bytes of static data and stack.
- * These are upper estimates for avr-gcc -Os. The assembly is exactly 14802 bytes.
+ * Size: at most 63238 bytes of code and constants, and 2021 bytes of static data and stack.
+ * These are upper estimates for avr-gcc -Os. The assembly is exactly 43886 bytes.
  */
 
 #ifndef K163_H_INCLUDED

@@ -14,15 +14,20 @@
 #error This kernel has Thumb-2 assembly. Build it with -mthumb and its -mcpu option.
 #endif
 
-/* The point (x / z, y / z^2), or infinity if z is 0. */
+/* The point whose x is .x / .z and whose y + x^2 is .y / .z^2, or infinity if z is 0. */
 typedef struct {
     k233_fe x, y, z;
 } k233_point;
 
-/* The point (x, y), or infinity if x is 0. */
+/* The point whose x is .x and whose y + x^2 is .y, or infinity if x is 0. */
 typedef struct {
     k233_fe x, y;
 } k233_affine;
+
+/* What k233_fe_prepare makes of a factor, for any number of products. */
+typedef struct {
+    uint32_t w[128];
+} k233_fe_prepared;
 
 /* A number below n, the lowest word first. The residue a is held as a R mod n, with R = 2^256. */
 typedef struct {
@@ -37,9 +42,13 @@ typedef struct {
 } k233_nonces;
 
 /* In k233_asm.S. */
+void k233_fe_sqr_4(k233_fe *r, const k233_fe *a);
+void k233_fe_sqr_28(k233_fe *r, const k233_fe *a);
 uint8_t k233_fe_is_zero(const k233_fe *a);
 uint8_t k233_fe_trace(const k233_fe *a);
 void k233_fe_cmov(k233_fe *r, const k233_fe *a, uint8_t bit);
+void k233_fe_prepare(k233_fe_prepared *t, const k233_fe *b);
+void k233_fe_mul_prepared(k233_fe *r, const k233_fe *a, const k233_fe_prepared *t);
 void k233_sc_add(k233_sc *r, const k233_sc *a, const k233_sc *b);
 void k233_sc_step_32(k233_sc *t, const k233_sc *a, const uint32_t digit[1]);
 void k233_sc_shift_in(k233_sc *t, uint8_t bit);
@@ -59,15 +68,13 @@ static const uint32_t k233_tau_reciprocal0[5] = {
 };
 
 /* The part r0 of 2 delta, in two's complement, lowest limb first. */
-static const uint32_t k233_tau_step00[5] = {
+static const uint32_t k233_tau_step00[4] = {
     0x74eb7676, 0xb46581e9, 0x5b961da3, 0x00064a80,
-    0x00000000,
 };
 
 /* The part r1 of 2 delta, in two's complement, lowest limb first. */
-static const uint32_t k233_tau_step01[5] = {
+static const uint32_t k233_tau_step01[4] = {
     0x966d7dcc, 0x2d542879, 0x5af5c6dc, 0x001105ae,
-    0x00000000,
 };
 
 /* How often 2^256 holds tau delta, without the sign, lowest limb first. */
@@ -77,83 +84,81 @@ static const uint32_t k233_tau_reciprocal1[5] = {
 };
 
 /* The part r0 of tau delta, in two's complement, lowest limb first. */
-static const uint32_t k233_tau_step10[5] = {
+static const uint32_t k233_tau_step10[4] = {
     0x69928234, 0xd2abd786, 0xa50a3923, 0xffeefa51,
-    0xffffffff,
 };
 
 /* The part r1 of tau delta, in two's complement, lowest limb first. */
-static const uint32_t k233_tau_step11[5] = {
+static const uint32_t k233_tau_step11[4] = {
     0xef3efc55, 0xc388acb7, 0x00502b63, 0xfffaa269,
-    0xffffffff,
 };
 
 /* 16 multiples of G. Each is 8 words of x, and then as many of y. */
 static const uint32_t k233_comb_table[256] = {
     0xf1665494, 0xc75a58aa, 0xbaa4f473, 0x285fd1d8,
     0x54df9f78, 0x760b3c05, 0x460042d5, 0x0000005b,
-    0x911b644f, 0x76896d63, 0x847a0eba, 0xf2bd9609,
-    0xb38d7a3c, 0x65a2f1e4, 0x891b75e9, 0x00000114,
+    0x20190106, 0xcc38c7fd, 0xd523a6c7, 0x42d005cd,
+    0x4c370287, 0x2a4eb7fe, 0x50ba2e23, 0x0000006b,
     0x5613d4aa, 0x8f94d6ef, 0x41c83db1, 0xa74b0084,
     0x4b363bc3, 0x03ba32a2, 0x9b029a06, 0x000001d6,
-    0xf7b4cfdd, 0x5a69139f, 0xe3190e78, 0x5a176ac4,
-    0x6a244046, 0x61031165, 0x07f591e0, 0x00000144,
+    0xa047c511, 0xd53ef532, 0x3d3f59fe, 0xb7de09ed,
+    0x45fa499c, 0x792a6b2d, 0x8ddff9f8, 0x00000181,
     0x95ad92b6, 0x53b72023, 0x3320124e, 0xdf62ffda,
     0x39efa3b3, 0x1f5b8462, 0xd8e47d53, 0x00000013,
-    0xc90cfc27, 0x77cf1fb2, 0xea606481, 0xde5a16dc,
-    0xa17afe26, 0xe426aeab, 0x73ab33a8, 0x00000199,
+    0x1ab542a8, 0x192d1915, 0x1b8cac2f, 0xa0f48189,
+    0x287ce845, 0x69092a2b, 0xa6fce04c, 0x00000197,
     0xe3569388, 0xbb821953, 0x4f292c5d, 0x253a101b,
     0x2b3bd8d7, 0x775c1ce8, 0x829f2692, 0x00000188,
-    0xfc591931, 0x619cc7b7, 0xf9959c7b, 0x3cc2abc1,
-    0x6841eb2c, 0xd92b445d, 0xad598e2a, 0x0000017b,
+    0x62da45b2, 0xd77172ca, 0xc0a5a2bc, 0x7316e491,
+    0xe6947b7e, 0x615ce2bc, 0xa653afef, 0x00000097,
     0x19ecf50e, 0xe1677632, 0x27300e2c, 0x9990db19,
     0x22ea0099, 0xb6852071, 0xbe2a6a50, 0x00000185,
-    0xe1b90f24, 0x02f5cfe2, 0xbec0c8ac, 0xfde8218d,
-    0x8577bfc7, 0x108677d9, 0x74a7e9e6, 0x000000c4,
+    0x501cebc1, 0x30f1cf96, 0xf8c40ac2, 0xb43ba600,
+    0x0d0c997a, 0x3e997ad3, 0xa768c287, 0x00000164,
     0x0724278a, 0xbfe5d78c, 0xf87e026d, 0x095b793f,
     0x0cd03865, 0x74496cf4, 0xa817f467, 0x00000029,
-    0xad01b839, 0x5283512f, 0x84eb6ea0, 0x39e22e8c,
-    0xab4d5842, 0xb9bb9f5b, 0x6a1665af, 0x0000001e,
+    0xb4c1c8e1, 0x93d0b534, 0x093c76dc, 0x47bd7ec0,
+    0xa163771e, 0x4ef1a825, 0x75d56078, 0x00000173,
     0x54a6076e, 0xdc7311b6, 0x8e6a58d0, 0xc20027ad,
     0x15c4bc8c, 0xfbe38a6e, 0xd2eb4ad2, 0x00000084,
-    0xfeaa24c4, 0x7874b51a, 0xfb308a7d, 0x2411b61e,
-    0x74f690ab, 0xf7152323, 0x31115d56, 0x00000130,
+    0x938776c1, 0x71175d7a, 0x31280381, 0xb95050a5,
+    0xe5bfc360, 0x15413de7, 0x97a63327, 0x00000118,
     0x3d36687f, 0xd98a0e18, 0xa9ac4590, 0x651d584a,
     0xb376987a, 0x67633762, 0x7c018871, 0x000000be,
-    0x8a204069, 0xdd9c15df, 0x7a11d1a4, 0x0e417554,
-    0x697daa4e, 0x2eaeef37, 0xf97fc611, 0x0000019c,
+    0x3d2a1da9, 0x06f8e0c1, 0x5145062b, 0x8a429517,
+    0x73eddebc, 0x6065a365, 0x6a1f565f, 0x000000ed,
     0x6a6debd1, 0x9e6bf9dc, 0xa8f20df1, 0x88679f31,
     0xf7ded61d, 0xb78eb62c, 0x52ad083e, 0x00000084,
-    0x2582be7c, 0x5910214c, 0x6d88b51d, 0x7e9a7bb4,
-    0x8413579c, 0xd5285155, 0x07bdf6d3, 0x000001a9,
+    0x88678f72, 0xf76dbb59, 0x916352a5, 0xf3d5f615,
+    0x844b2ad5, 0x33c02cf3, 0xc4caf158, 0x00000134,
     0x36c009a8, 0x0a8ea023, 0xcf0e0c17, 0x6d636ce2,
     0x2d4c347f, 0x0863648f, 0xf05f6914, 0x00000098,
-    0xd9e6bcd9, 0xe2c7831d, 0x05c60451, 0xd60fa179,
-    0xdae0b461, 0xb34f2cb9, 0xb5e66a28, 0x000001e7,
+    0x26399112, 0x8f845b06, 0x12e2049d, 0x8ae186f3,
+    0x5a13b0df, 0x61b08cc7, 0x011c962e, 0x000001e2,
     0xc2ff0268, 0x9e962192, 0xd1dbdd69, 0x6241dc94,
     0x2316139a, 0x37497c81, 0xbc946a4e, 0x00000176,
-    0x61b0d794, 0x00347e17, 0xd9450ff4, 0x43dc7014,
-    0x29b5fbd1, 0x215eb75a, 0x5c387b3a, 0x000000b4,
+    0xd3aa85cc, 0xce75f9a3, 0xa4de2d65, 0x35491fe8,
+    0x5ae83361, 0xd2f54415, 0x8d60b288, 0x00000097,
     0xaf4cc76c, 0x632e53ec, 0xd00f3292, 0xf93cbcd6,
     0x343f876f, 0xedaf6df8, 0xc8bef8e7, 0x000001f9,
-    0xa2b74f2b, 0xab6f65b4, 0x451ba52a, 0x35e51c8c,
-    0x01b0ba75, 0x925da5d5, 0x49aece22, 0x00000177,
+    0x8c5dbbad, 0x04ca3f2b, 0x0b9f202d, 0xca410d89,
+    0x043b8c7c, 0x41d5af2a, 0x04f437be, 0x000000a7,
     0xc942509a, 0x05021d21, 0xcdbdc586, 0xe3d1a0c2,
     0x4d824aa2, 0x910e5d8a, 0x9a95792f, 0x000001a1,
-    0x991f7fbc, 0xe1f3f044, 0xf906840a, 0x3d6f01f0,
-    0xfa6b0abd, 0xb262959a, 0x43bdf6eb, 0x00000058,
+    0x9b207d54, 0xb2fb8623, 0x275119ef, 0x32ef2518,
+    0xa07d5a24, 0x481bf0c1, 0x851f0467, 0x00000151,
     0xde4c5b76, 0x6ed0f1fd, 0xc2bd27f5, 0x697df03f,
     0x45e2c48b, 0x63711b48, 0xb28a4477, 0x00000007,
-    0x0bfb452a, 0xdd9a7ea9, 0x03bb0c14, 0xaa78605f,
-    0xa13e8f22, 0xd6263692, 0x2c4d4e61, 0x00000023,
+    0x7c2460a1, 0x9ba36299, 0x1e702def, 0x8a9d124d,
+    0x0f8370e4, 0xa6a05b49, 0x5be5e316, 0x00000158,
     0x4b9618aa, 0x14fdf9b5, 0xd76703a7, 0x6779af53,
     0x1e52e162, 0x5ef6ddfa, 0xdb7c918f, 0x000001df,
-    0xe001ecec, 0x6a787433, 0x75656ab9, 0x19797ecd,
-    0xd4af40fd, 0xfd6d863e, 0x57e21088, 0x000001dc,
+    0xb30aa362, 0xad4670b8, 0xae0bacf1, 0x7f57fe7f,
+    0xfc8fc99f, 0xa6fab803, 0x9bb7092f, 0x0000009f,
     0x469eccab, 0xcbb4f91f, 0x31992548, 0x15f13d14,
     0xf6ac9a0c, 0x0dabe341, 0x4902b7b9, 0x000000e9,
-    0x0ef6ddbf, 0xc3a120fb, 0x1e916279, 0x96449871,
-    0x64a251c2, 0xa6514aaf, 0xc1a30d0e, 0x00000073,
+    0x72e30415, 0xba8582af, 0x5d0d555a, 0x2727df58,
+    0x6a1ab084, 0x0978a14e, 0xe4d8a414, 0x000001da,
 };
 
 /* The round constants of SHA-256. */
@@ -237,7 +242,7 @@ static void k233_fe_sqr_times(k233_fe *r, const k233_fe *a, unsigned count)
 
 /*
  * k233_fe_inv(r, a):  r = 1 / a = a^(2^233 - 2), so that 0 gives 0
- * Itoh-Tsujii, through a^(2^k - 1) for k = 1, 2, 3, 6, 7, 14, 28, 29, 58, 116, 232.
+ * Itoh-Tsujii, through a^(2^k - 1) for k = 1, 2, 4, 8, 12, 24, 28, 56, 112, 116, 232.
  * Field operations: 10M + 232S.
  */
 void k233_fe_inv(k233_fe *r, const k233_fe *a)
@@ -245,24 +250,31 @@ void k233_fe_inv(k233_fe *r, const k233_fe *a)
     k233_fe t1, t2;
 
     k233_fe_sqr(&t1, a);
-    k233_fe_mul(&t1, &t1, a);
-    k233_fe_sqr(&t1, &t1);
-    k233_fe_mul(&t1, &t1, a);
-    k233_fe_sqr_times(&t2, &t1, 3);
-    k233_fe_mul(&t1, &t2, &t1);
-    k233_fe_sqr(&t1, &t1);
-    k233_fe_mul(&t1, &t1, a);
-    k233_fe_sqr_times(&t2, &t1, 7);
-    k233_fe_mul(&t1, &t2, &t1);
-    k233_fe_sqr_times(&t2, &t1, 14);
-    k233_fe_mul(&t1, &t2, &t1);
-    k233_fe_sqr(&t1, &t1);
     k233_fe_mul(r, &t1, a);
-    k233_fe_sqr_times(&t1, r, 29);
+    k233_fe_sqr_times(&t1, r, 2);
     k233_fe_mul(r, &t1, r);
-    k233_fe_sqr_times(&t1, r, 58);
+    k233_fe_sqr_4(&t1, r);
+    k233_fe_mul(&t1, &t1, r);
+    k233_fe_sqr_4(&t1, &t1);
+    k233_fe_mul(&t1, &t1, r);
+    k233_fe_sqr_4(&t2, &t1);
+    k233_fe_sqr_4(&t2, &t2);
+    k233_fe_sqr_4(&t2, &t2);
+    k233_fe_mul(&t1, &t2, &t1);
+    k233_fe_sqr_4(&t1, &t1);
+    k233_fe_mul(&t1, &t1, r);
+    k233_fe_sqr_28(&t2, &t1);
+    k233_fe_mul(&t1, &t2, &t1);
+    k233_fe_sqr_28(&t2, &t1);
+    k233_fe_sqr_28(&t2, &t2);
+    k233_fe_mul(&t1, &t2, &t1);
+    k233_fe_sqr_4(&t1, &t1);
     k233_fe_mul(r, &t1, r);
-    k233_fe_sqr_times(&t1, r, 116);
+    k233_fe_sqr_28(&t1, r);
+    k233_fe_sqr_28(&t1, &t1);
+    k233_fe_sqr_28(&t1, &t1);
+    k233_fe_sqr_28(&t1, &t1);
+    k233_fe_sqr_4(&t1, &t1);
     k233_fe_mul(r, &t1, r);
     k233_fe_sqr(r, r);
 }
@@ -296,25 +308,44 @@ static void k233_curve_residual(k233_fe *r, const k233_fe *x, const k233_fe *y)
 /*
  * k233_in_subgroup(x, y):  1 if this point of the curve has order n, and otherwise 0
  * With cofactor 4 the subgroup is the points that can be halved twice. A point can be halved
- * if Tr(x) = Tr(a) = 0.
- * Field operations: 1M + 116S + 117A.
+ * if Tr(x) = Tr(a) = 0. The slope is the half-trace of x, but the sum of x^(2^j) for j < m / 2
+ * gives the same Tr(x slope) in half the squarings.
+ * Field operations: 1M + 116S + 11A.
  */
 static uint8_t k233_in_subgroup(const k233_fe *x, const k233_fe *y)
 {
-    k233_fe slope;
+    k233_fe slope, t1;
 
     const uint8_t not_double = k233_fe_trace(x);
 
-    /* the slope is the half-trace of x, but only Tr(x slope) is needed, */
-
-    /* and the sum of x^(2^j) for j < m / 2 gives the same in half the squarings */
-    slope = *x;
-    for (unsigned i = 0; i < 116; i++) {
-        k233_fe_sqr(&slope, &slope);
-        k233_fe_add(&slope, &slope, x);
-    }
-
     /* a half of the point has an x with the trace of y + x slope */
+    k233_fe_sqr(&slope, x);
+    k233_fe_add(&slope, &slope, x);
+    k233_fe_sqr(&slope, &slope);
+    k233_fe_add(&slope, &slope, x);
+    k233_fe_sqr_times(&t1, &slope, 3);
+    k233_fe_add(&slope, &t1, &slope);
+    k233_fe_sqr(&slope, &slope);
+    k233_fe_add(&slope, &slope, x);
+    k233_fe_sqr_4(&t1, &slope);
+    k233_fe_sqr_times(&t1, &t1, 3);
+    k233_fe_add(&slope, &t1, &slope);
+    k233_fe_sqr_4(&t1, &slope);
+    k233_fe_sqr_4(&t1, &t1);
+    k233_fe_sqr_4(&t1, &t1);
+    k233_fe_sqr_times(&t1, &t1, 2);
+    k233_fe_add(&slope, &t1, &slope);
+    k233_fe_sqr(&slope, &slope);
+    k233_fe_add(&slope, &slope, x);
+    k233_fe_sqr_28(&t1, &slope);
+    k233_fe_sqr(&t1, &t1);
+    k233_fe_add(&slope, &t1, &slope);
+    k233_fe_sqr_28(&t1, &slope);
+    k233_fe_sqr_28(&t1, &t1);
+    k233_fe_sqr_times(&t1, &t1, 2);
+    k233_fe_add(&slope, &t1, &slope);
+    k233_fe_sqr(&slope, &slope);
+    k233_fe_add(&slope, &slope, x);
     k233_fe_mul(&slope, &slope, x);
     k233_fe_add(&slope, &slope, y);
     const uint8_t half_not_double = k233_fe_trace(&slope);
@@ -324,7 +355,7 @@ static uint8_t k233_in_subgroup(const k233_fe *x, const k233_fe *y)
 /*
  * k233_point_read(x, y, point):
  * (x, y) = the point of order n that these bytes encode; 0 if there is one
- * Field operations: 3M + 117S + 120A.
+ * Field operations: 3M + 117S + 14A.
  */
 static int k233_point_read(k233_fe *x, k233_fe *y, const uint8_t point[K233_POINT_BYTES])
 {
@@ -351,7 +382,7 @@ static int k233_point_read(k233_fe *x, k233_fe *y, const uint8_t point[K233_POIN
 
 /*
  * k233_point_check(point):  0 if these bytes encode a point of order n
- * Field operations: 3M + 117S + 120A.
+ * Field operations: 3M + 117S + 14A.
  */
 int k233_point_check(const uint8_t point[K233_POINT_BYTES])
 {
@@ -380,11 +411,246 @@ static int k233_scalar_check(const uint8_t k[K233_SCALAR_BYTES])
     return (int)((valid - 1u) & K233_ERROR_SCALAR);
 }
 
-/* k233_affine_from_xy(r, x, y):  r = (x, y) */
+/*
+ * k233_affine_from_xy(r, x, y):  r = (x, y)
+ * Field operations: 1S + 1A.
+ */
 static void k233_affine_from_xy(k233_affine *r, const k233_fe *x, const k233_fe *y)
 {
+    k233_fe_sqr(&r->x, x);
+    k233_fe_add(&r->y, y, &r->x);
     r->x = *x;
-    r->y = *y;
+}
+
+/*
+ * k233_affine_negate(p):  p = -p
+ * Field operations: 1A.
+ */
+static void k233_affine_negate(k233_affine *p)
+{
+    k233_fe_add(&p->y, &p->y, &p->x);
+}
+
+/* k233_point_from_affine_masked(r, p):  r = p */
+static void k233_point_from_affine_masked(k233_point *r, const k233_affine *p)
+{
+    k233_load_one(&r->z);
+    r->x = p->x;
+    r->y = p->y;
+    const volatile uint8_t is_infinite = k233_fe_is_zero(&p->x);
+    k233_fe_cmov(&r->z, &p->x, is_infinite);
+}
+
+/*
+ * k233_point_conjugate(p):  p = (-1 - tau) p, which is 2p / tau
+ * Field operations: 3M + 2S + 2A.
+ */
+static void k233_point_conjugate(k233_point *p)
+{
+    k233_fe t1;
+
+    k233_fe_sqr(&t1, &p->z);
+    k233_fe_mul(&p->z, &p->x, &p->z);
+    k233_fe_sqr(&p->x, &p->x);
+    k233_fe_add(&p->x, &p->x, &t1);
+    k233_fe_mul(&p->y, &p->y, &p->x);
+    k233_fe_mul(&t1, &t1, &p->z);
+    k233_fe_add(&p->y, &p->y, &t1);
+}
+
+/* k233_point_split(xy, z, p):  xy and z take the members of p */
+static void k233_point_split(k233_affine *xy, k233_fe *z, const k233_point *p)
+{
+    xy->x = p->x;
+    xy->y = p->y;
+    *z = p->z;
+}
+
+/*
+ * k233_affine_frobenius(p):  p = tau p, which squares each coordinate
+ * Field operations: 2S.
+ */
+static void k233_affine_frobenius(k233_affine *p)
+{
+    k233_fe_sqr(&p->x, &p->x);
+    k233_fe_sqr(&p->y, &p->y);
+}
+
+/*
+ * k233_point_sum_distinct(r, p, q):  r = p + q, where both are finite and their x differ
+ * Field operations: 4M + 1S + 5A.
+ */
+static void k233_point_sum_distinct(k233_point *r, const k233_affine *p, const k233_affine *q)
+{
+    k233_fe t1;
+
+    k233_fe_mul(&r->x, &p->x, &q->x);
+    k233_fe_add(&r->y, &p->y, &p->x);
+    k233_fe_mul(&t1, &p->y, &q->y);
+    k233_fe_add(&r->z, &q->y, &q->x);
+    k233_fe_mul(&r->y, &r->y, &r->z);
+    k233_fe_add(&r->z, &r->y, &t1);
+    k233_fe_sqr(&r->x, &r->x);
+    k233_load_one(&r->y);
+    k233_fe_add(&r->x, &r->x, &r->y);
+    k233_fe_mul(&r->y, &t1, &r->x);
+    k233_fe_add(&r->y, &r->y, &r->z);
+}
+
+/* k233_point_join(p, xy, z):  p has the x and y of xy, and this z */
+static void k233_point_join(k233_point *p, const k233_affine *xy, const k233_fe *z)
+{
+    p->x = xy->x;
+    p->y = xy->y;
+    p->z = *z;
+}
+
+/*
+ * k233_point_frobenius(p):  p = tau p, which squares each coordinate
+ * Field operations: 3S.
+ */
+static void k233_point_frobenius(k233_point *p)
+{
+    k233_fe_sqr(&p->x, &p->x);
+    k233_fe_sqr(&p->y, &p->y);
+    k233_fe_sqr(&p->z, &p->z);
+}
+
+/*
+ * k233_point_add_distinct(p, q):  p = p + q, where both are finite
+ * Field operations: 6M + 2S + 5A.
+ */
+static void k233_point_add_distinct(k233_point *p, const k233_affine *q)
+{
+    k233_fe t1, t2;
+    k233_fe_prepared prepared;
+
+    k233_fe_prepare(&prepared, &p->x);
+    k233_fe_mul_prepared(&p->x, &p->z, &prepared);
+    k233_fe_mul_prepared(&t1, &q->x, &prepared);
+    k233_fe_add(&p->x, &p->y, &p->x);
+    k233_fe_mul(&p->y, &p->y, &q->y);
+    k233_fe_sqr(&t2, &p->z);
+    k233_fe_add(&p->z, &q->y, &q->x);
+    k233_fe_mul(&p->x, &p->x, &p->z);
+    k233_fe_add(&p->z, &p->x, &p->y);
+    k233_fe_sqr(&p->x, &t1);
+    k233_fe_add(&p->x, &p->x, &t2);
+    k233_fe_mul(&p->y, &p->y, &p->x);
+    k233_fe_mul(&t1, &t2, &p->z);
+    k233_fe_add(&p->y, &p->y, &t1);
+}
+
+/*
+ * k233_point_scale(p, inverse):  makes p affine, given the inverse of its z
+ * Field operations: 2M + 1S.
+ */
+static void k233_point_scale(k233_affine *p, const k233_fe *inverse)
+{
+    k233_fe t1;
+
+    k233_fe_mul(&p->x, &p->x, inverse);
+    k233_fe_sqr(&t1, inverse);
+    k233_fe_mul(&p->y, &p->y, &t1);
+}
+
+/*
+ * k233_points_to_affine(p, z, work, spare):
+ * makes p[i] affine for i below 7: it is finite, and its z is z[i]
+ * Montgomery's trick: one inversion serves them all. Clobbers work and spare.
+ * Field operations: 1I + 32M + 7S.
+ */
+static void k233_points_to_affine(k233_affine *p, const k233_fe *z, k233_point *work,
+                                  k233_affine *spare)
+{
+    k233_fe products[1];
+
+    k233_fe_mul(&work->x, &z[0], &z[1]);
+    k233_fe_mul(&work->y, &work->x, &z[2]);
+    k233_fe_mul(&work->z, &work->y, &z[3]);
+    k233_fe_mul(&spare->x, &work->z, &z[4]);
+    k233_fe_mul(&spare->y, &spare->x, &z[5]);
+    k233_fe_mul(&products[0], &spare->y, &z[6]);
+
+    /* this becomes the inverse of each z that is not yet taken off */
+    k233_fe_inv(&products[0], &products[0]);
+    k233_fe_mul(&spare->y, &spare->y, &products[0]);
+    k233_fe_mul(&products[0], &products[0], &z[6]);
+    k233_point_scale(&p[6], &spare->y);
+    k233_fe_mul(&spare->x, &spare->x, &products[0]);
+    k233_fe_mul(&products[0], &products[0], &z[5]);
+    k233_point_scale(&p[5], &spare->x);
+    k233_fe_mul(&work->z, &work->z, &products[0]);
+    k233_fe_mul(&products[0], &products[0], &z[4]);
+    k233_point_scale(&p[4], &work->z);
+    k233_fe_mul(&work->y, &work->y, &products[0]);
+    k233_fe_mul(&products[0], &products[0], &z[3]);
+    k233_point_scale(&p[3], &work->y);
+    k233_fe_mul(&work->x, &work->x, &products[0]);
+    k233_fe_mul(&products[0], &products[0], &z[2]);
+    k233_point_scale(&p[2], &work->x);
+    k233_fe_mul(&work->x, &z[0], &products[0]);
+    k233_fe_mul(&products[0], &products[0], &z[1]);
+    k233_point_scale(&p[1], &work->x);
+    k233_point_scale(&p[0], &products[0]);
+}
+
+/*
+ * k233_tau_table_fill(table, work, p):
+ * table = the multiples of p for 8 digits; the others are their opposites
+ * Clobbers work and p.
+ * Field operations: 1I + 63M + 37S + 31A.
+ */
+static void k233_tau_table_fill(k233_affine *table, k233_point *work, k233_affine *p)
+{
+    k233_fe z[7];
+
+    table[0] = *p;
+    k233_affine_negate(p);
+
+    /* entry 2 is (-1 - tau) p */
+    k233_point_from_affine_masked(work, &table[0]);
+    k233_point_conjugate(work);
+    k233_point_split(&table[2], &z[1], work);
+
+    /* entry 3 is (-1 + tau) p */
+    k233_point_conjugate(work);
+    k233_point_split(&table[3], &z[2], work);
+
+    /* entry 1 is (3 + tau) p */
+    k233_point_conjugate(work);
+    k233_point_split(&table[1], &z[0], work);
+
+    /* entry 7 is (3 + 3 tau) p */
+    table[7] = table[0];
+    for (unsigned j = 0; j < 4; j++) {
+        k233_affine_frobenius(&table[7]);
+    }
+    k233_point_sum_distinct(work, &table[7], &table[0]);
+    k233_point_split(&table[7], &z[6], work);
+
+    /* entry 6 is (-1 + 2 tau) p */
+    k233_point_join(work, &table[1], &z[0]);
+    k233_point_frobenius(work);
+    k233_point_add_distinct(work, &table[0]);
+    k233_point_split(&table[6], &z[5], work);
+
+    /* entry 5 is (-1 - 2 tau) p */
+    k233_point_join(work, &table[3], &z[2]);
+    k233_point_frobenius(work);
+    k233_point_add_distinct(work, &table[0]);
+    k233_point_split(&table[5], &z[4], work);
+
+    /* entry 4 is (-3 - 2 tau) p */
+    k233_point_join(work, &table[3], &z[2]);
+    k233_point_frobenius(work);
+    k233_point_add_distinct(work, p);
+    k233_point_split(&table[4], &z[3], work);
+    k233_points_to_affine(&table[1], z, work, p);
+    k233_affine_negate(&table[3]);
+    k233_affine_negate(&table[1]);
+    k233_affine_negate(&table[7]);
+    k233_affine_negate(&table[6]);
 }
 
 /* k233_tau_make_odd(odd, k):  odd = whichever of k and k + n is odd */
@@ -420,13 +686,13 @@ static void k233_tau_round(uint32_t q[5], const uint32_t odd[8], const uint32_t 
     }
 }
 
-/* k233_tau_add_product(r, q, factor):  r += q * factor, modulo 2^160 */
-static void k233_tau_add_product(uint32_t r[5], const uint32_t q[5], const uint32_t factor[5])
+/* k233_tau_add_product(r, q, factor):  r += q * factor, modulo 2^128 */
+static void k233_tau_add_product(uint32_t r[4], const uint32_t q[4], const uint32_t factor[4])
 {
-    for (unsigned i = 0; i < 5; i++) {
+    for (unsigned i = 0; i < 4; i++) {
         const uint32_t limb = q[i];
         uint64_t sum = 0;
-        for (unsigned j = 0; j < 5 - i; j++) {
+        for (unsigned j = 0; j < 4 - i; j++) {
             sum = (sum >> 32) + r[i + j] + (uint64_t)limb * factor[j];
             r[i + j] = (uint32_t)sum;
         }
@@ -437,9 +703,9 @@ static void k233_tau_add_product(uint32_t r[5], const uint32_t q[5], const uint3
  * k233_tau_digit(r0, r1):
  * divides an odd r0 + r1 tau by tau^4, and gives the code of what is left over
  * The quotient is (-r0 + 6 r1, -3 r0 + 2 r1) / 16. Its first part is rounded to an odd
- * integer, and its second to any. Each part is held plus 2^159.
+ * integer, and its second to any. Each part is held plus 2^127.
  */
-static uint8_t k233_tau_digit(uint32_t r0[5], uint32_t r1[5])
+static uint8_t k233_tau_digit(uint32_t r0[4], uint32_t r1[4])
 {
     /* minus a number is its complement plus 1; the second sum also takes a half */
     uint64_t sum0 = (uint64_t)0x10000000u + (uint64_t)(uint32_t)(r0[0] ^ 0xffffffffu) * 0x10000000u;
@@ -447,7 +713,7 @@ static uint8_t k233_tau_digit(uint32_t r0[5], uint32_t r1[5])
     uint64_t sum1 = (uint64_t)0xb0000000u + (uint64_t)(uint32_t)(r0[0] ^ 0xffffffffu) * 0x30000000u;
     sum1 += (uint64_t)r1[0] * 0x20000000u;
     const uint32_t fraction = (uint32_t)sum0;
-    for (unsigned i = 1; i < 5; i++) {
+    for (unsigned i = 1; i < 4; i++) {
         sum0 = (sum0 >> 32) + (uint64_t)(uint32_t)(r0[i] ^ 0xffffffffu) * 0x10000000u;
         sum0 += (uint64_t)r1[i] * 0x60000000u;
         sum1 = (sum1 >> 32) + (uint64_t)(uint32_t)(r0[i] ^ 0xffffffffu) * 0x30000000u;
@@ -457,8 +723,8 @@ static uint8_t k233_tau_digit(uint32_t r0[5], uint32_t r1[5])
     }
 
     /* the sums hold only a share of the offset, and this is the rest */
-    r0[4] = (uint32_t)((sum0 >> 32) + 0x48000000u);
-    r1[4] = (uint32_t)((sum1 >> 32) + 0x58000000u);
+    r0[3] = (uint32_t)((sum0 >> 32) + 0x48000000u);
+    r1[3] = (uint32_t)((sum1 >> 32) + 0x58000000u);
     const uint8_t top = (uint8_t)((r0[0] & 1u) << 3);
     r0[0] = (uint32_t)((r0[0] & 0xfffffffeu) | 1u);
     return (uint8_t)(top | (fraction >> 29));
@@ -471,15 +737,15 @@ static uint8_t k233_tau_digit(uint32_t r0[5], uint32_t r1[5])
  */
 static void k233_tau_recode(uint8_t digits[59], const uint8_t k[K233_SCALAR_BYTES])
 {
-    uint32_t odd[8], q[5], r0[5], r1[5];
+    uint32_t odd[8], q[5], r0[4], r1[4];
 
     k233_tau_make_odd(odd, k);
-    for (unsigned i = 0; i < 5; i++) {
+    for (unsigned i = 0; i < 4; i++) {
         r0[i] = odd[i];
         r1[i] = 0;
     }
-    r0[4] = (uint32_t)(r0[4] + 0x80000000u);
-    r1[4] = 0x80000000u;
+    r0[3] = (uint32_t)(r0[3] + 0x80000000u);
+    r1[3] = 0x80000000u;
 
     /* take off the nearest multiples of 2 delta and of tau delta */
     k233_tau_round(q, odd, k233_tau_reciprocal0);
@@ -488,217 +754,13 @@ static void k233_tau_recode(uint8_t digits[59], const uint8_t k[K233_SCALAR_BYTE
     k233_tau_round(q, odd, k233_tau_reciprocal1);
     k233_tau_add_product(r0, q, k233_tau_step10);
     k233_tau_add_product(r1, q, k233_tau_step11);
-    for (unsigned i = 0; i < 58; i++) {
+    for (unsigned i = 0; i < 59; i++) {
         const uint8_t code = k233_tau_digit(r0, r1);
         digits[i] = (uint8_t)(code ^ 15u);
     }
 
-    /* what is left is a digit itself, whose code differs from this in its top bit */
-    const uint8_t last = k233_tau_digit(r0, r1);
-    digits[58] = (uint8_t)(last ^ 7u);
-}
-
-/*
- * k233_affine_negate(p):  p = -p
- * Field operations: 1A.
- */
-static void k233_affine_negate(k233_affine *p)
-{
-    k233_fe_add(&p->y, &p->y, &p->x);
-}
-
-/* k233_point_from_affine_masked(r, p):  r = p */
-static void k233_point_from_affine_masked(k233_point *r, const k233_affine *p)
-{
-    k233_load_one(&r->z);
-    r->x = p->x;
-    r->y = p->y;
-    const volatile uint8_t is_infinite = k233_fe_is_zero(&p->x);
-    k233_fe_cmov(&r->z, &p->x, is_infinite);
-}
-
-/*
- * k233_point_frobenius(p):  p = tau p, which squares each coordinate
- * Field operations: 3S.
- */
-static void k233_point_frobenius(k233_point *p)
-{
-    k233_fe_sqr(&p->x, &p->x);
-    k233_fe_sqr(&p->y, &p->y);
-    k233_fe_sqr(&p->z, &p->z);
-}
-
-/*
- * k233_point_negate(p):  p = -p
- * Field operations: 1M + 1A.
- */
-static void k233_point_negate(k233_point *p)
-{
-    k233_fe t1;
-
-    k233_fe_mul(&t1, &p->x, &p->z);
-    k233_fe_add(&p->y, &p->y, &t1);
-}
-
-/*
- * k233_point_add_distinct(p, q):  p = p + q, where both are finite and their x differ
- * Field operations: 8M + 5S + 8A.
- */
-static void k233_point_add_distinct(k233_point *p, const k233_affine *q)
-{
-    k233_fe t1, t2;
-
-    k233_fe_mul(&t1, &q->x, &p->z);
-    k233_fe_add(&p->x, &p->x, &t1);
-    k233_fe_sqr(&t1, &p->z);
-    k233_fe_mul(&t1, &q->y, &t1);
-    k233_fe_add(&p->y, &p->y, &t1);
-    k233_fe_mul(&p->z, &p->x, &p->z);
-    k233_fe_sqr(&p->x, &p->x);
-    k233_fe_add(&p->x, &p->x, &p->y);
-    k233_fe_mul(&p->x, &p->z, &p->x);
-    k233_fe_sqr(&t1, &p->y);
-    k233_fe_add(&p->x, &p->x, &t1);
-    k233_fe_mul(&p->y, &p->y, &p->z);
-    k233_fe_sqr(&p->z, &p->z);
-    k233_fe_add(&p->y, &p->y, &p->z);
-    k233_fe_mul(&t1, &q->x, &p->z);
-    k233_fe_add(&t1, &t1, &p->x);
-    k233_fe_mul(&p->y, &p->y, &t1);
-    k233_fe_add(&t1, &q->x, &q->y);
-    k233_fe_sqr(&t2, &p->z);
-    k233_fe_mul(&t1, &t1, &t2);
-    k233_fe_add(&p->y, &p->y, &t1);
-}
-
-/* k233_point_split(xy, z, p):  xy and z take the members of p */
-static void k233_point_split(k233_affine *xy, k233_fe *z, const k233_point *p)
-{
-    xy->x = p->x;
-    xy->y = p->y;
-    *z = p->z;
-}
-
-/* k233_point_join(p, xy, z):  p has the x and y of xy, and this z */
-static void k233_point_join(k233_point *p, const k233_affine *xy, const k233_fe *z)
-{
-    p->x = xy->x;
-    p->y = xy->y;
-    p->z = *z;
-}
-
-/*
- * k233_point_scale(p, inverse):  makes p affine, given the inverse of its z
- * Field operations: 2M + 1S.
- */
-static void k233_point_scale(k233_affine *p, const k233_fe *inverse)
-{
-    k233_fe t1;
-
-    k233_fe_mul(&p->x, &p->x, inverse);
-    k233_fe_sqr(&t1, inverse);
-    k233_fe_mul(&p->y, &p->y, &t1);
-}
-
-/*
- * k233_points_to_affine(p, z):
- * makes p[i] affine for i below 7: it is finite, and its z is z[i]
- * Montgomery's trick: one inversion serves them all.
- * Field operations: 1I + 32M + 7S.
- */
-static void k233_points_to_affine(k233_affine *p, const k233_fe *z)
-{
-    k233_fe products[7];
-
-    products[0] = z[0];
-    for (unsigned i = 1; i < 7; i++) {
-        k233_fe_mul(&products[i], &products[i - 1], &z[i]);
-    }
-
-    /* the last becomes the inverse of each z that is not yet taken off */
-    k233_fe_inv(&products[6], &products[6]);
-    k233_fe_mul(&products[5], &products[5], &products[6]);
-    k233_fe_mul(&products[6], &products[6], &z[6]);
-    k233_point_scale(&p[6], &products[5]);
-    k233_fe_mul(&products[4], &products[4], &products[6]);
-    k233_fe_mul(&products[6], &products[6], &z[5]);
-    k233_point_scale(&p[5], &products[4]);
-    k233_fe_mul(&products[3], &products[3], &products[6]);
-    k233_fe_mul(&products[6], &products[6], &z[4]);
-    k233_point_scale(&p[4], &products[3]);
-    k233_fe_mul(&products[2], &products[2], &products[6]);
-    k233_fe_mul(&products[6], &products[6], &z[3]);
-    k233_point_scale(&p[3], &products[2]);
-    k233_fe_mul(&products[1], &products[1], &products[6]);
-    k233_fe_mul(&products[6], &products[6], &z[2]);
-    k233_point_scale(&p[2], &products[1]);
-    k233_fe_mul(&products[0], &products[0], &products[6]);
-    k233_fe_mul(&products[6], &products[6], &z[1]);
-    k233_point_scale(&p[1], &products[0]);
-    k233_point_scale(&p[0], &products[6]);
-}
-
-/*
- * k233_tau_table_fill(table, work, opposite, p):
- * table = the multiples of p for 8 digits; the others are their opposites
- * Clobbers work and opposite.
- * Field operations: 1I + 94M + 63S + 63A.
- */
-static void k233_tau_table_fill(k233_affine *table, k233_point *work, k233_affine *opposite,
-                                const k233_affine *p)
-{
-    k233_fe z[7];
-
-    table[0] = *p;
-    *opposite = *p;
-    k233_affine_negate(opposite);
-
-    /* entry 3 is (1 - tau) p */
-    k233_point_from_affine_masked(work, &table[0]);
-    k233_point_frobenius(work);
-    k233_point_negate(work);
-    k233_point_add_distinct(work, p);
-    k233_point_split(&table[3], &z[2], work);
-
-    /* entry 2 is (-1 - tau) p */
-    k233_point_from_affine_masked(work, &table[0]);
-    k233_point_frobenius(work);
-    k233_point_negate(work);
-    k233_point_add_distinct(work, opposite);
-    k233_point_split(&table[2], &z[1], work);
-
-    /* entry 5 is (-1 - 2 tau) p */
-    k233_point_join(work, &table[3], &z[2]);
-    k233_point_frobenius(work);
-    k233_point_negate(work);
-    k233_point_add_distinct(work, p);
-    k233_point_split(&table[5], &z[4], work);
-
-    /* entry 4 is (-3 - 2 tau) p */
-    k233_point_join(work, &table[3], &z[2]);
-    k233_point_frobenius(work);
-    k233_point_negate(work);
-    k233_point_add_distinct(work, opposite);
-    k233_point_split(&table[4], &z[3], work);
-
-    /* entry 1 is (-3 - tau) p */
-    k233_point_join(work, &table[5], &z[4]);
-    k233_point_frobenius(work);
-    k233_point_negate(work);
-    k233_point_add_distinct(work, p);
-    k233_point_split(&table[1], &z[0], work);
-
-    /* entry 6 is (1 - 2 tau) p */
-    k233_point_frobenius(work);
-    k233_point_add_distinct(work, opposite);
-    k233_point_split(&table[6], &z[5], work);
-
-    /* entry 7 is (-3 - 3 tau) p */
-    k233_point_frobenius(work);
-    k233_point_negate(work);
-    k233_point_add_distinct(work, p);
-    k233_point_split(&table[7], &z[6], work);
-    k233_points_to_affine(&table[1], z);
+    /* the last remainder was a digit itself, whose code differs in its top bit */
+    digits[58] = (uint8_t)(digits[58] ^ 8u);
 }
 
 /*
@@ -708,140 +770,86 @@ static void k233_tau_table_fill(k233_affine *table, k233_point *work, k233_affin
  */
 static void k233_tau_select(k233_affine *entry, const k233_affine *table, uint8_t digit)
 {
-    k233_affine opposite;
+    k233_fe opposite;
 
     const volatile uint8_t is_negative = (uint8_t)(((digit >> 3) & 1u) ^ 1u);
     const unsigned index = (digit ^ (0u - is_negative)) & 7u;
     *entry = table[index];
-    opposite = *entry;
-    k233_affine_negate(&opposite);
-    k233_fe_cmov(&entry->y, &opposite.y, is_negative);
+    k233_fe_add(&opposite, &entry->y, &entry->x);
+    k233_fe_cmov(&entry->y, &opposite, is_negative);
 }
 
 /*
- * k233_point_double(p):  p = 2p
- * Field operations: 3M + 5S + 3A.
+ * k233_point_frobenius_4(p):  p = tau^4 p, which squares each coordinate 4 times
+ * Field operations: 12S.
  */
-static void k233_point_double(k233_point *p)
+static void k233_point_frobenius_4(k233_point *p)
 {
-    k233_fe t1;
-
-    k233_fe_sqr(&p->x, &p->x);
-    k233_fe_sqr(&p->z, &p->z);
-    k233_fe_sqr(&t1, &p->z);
-    k233_fe_mul(&p->z, &p->x, &p->z);
-    k233_fe_sqr(&p->x, &p->x);
-    k233_fe_add(&p->x, &p->x, &t1);
-    k233_fe_sqr(&p->y, &p->y);
-    k233_fe_add(&p->y, &p->y, &t1);
-    k233_fe_mul(&p->y, &p->y, &p->x);
-    k233_fe_mul(&t1, &t1, &p->z);
-    k233_fe_add(&p->y, &p->y, &t1);
+    k233_fe_sqr_4(&p->x, &p->x);
+    k233_fe_sqr_4(&p->y, &p->y);
+    k233_fe_sqr_4(&p->z, &p->z);
 }
 
 /*
- * k233_point_add_complete(p, q):  p = p + q
- * Right for equal, opposite and infinite points too. No branch tells them apart.
- * Field operations: 11M + 10S + 11A.
+ * k233_tau_horner(r, k, table, entry):  r = k table[0], for k in 1 .. n - 1
+ * 59 odd digits in powers of tau^4, whatever k is. Before the last 1, the sum and the
+ * difference of the two multiples that are added are odd and have norms below n, so their x
+ * differ. Clobbers entry.
+ * Field operations: 346M + 807S + 349A.
  */
-static void k233_point_add_complete(k233_point *p, const k233_affine *q)
+static void k233_tau_horner(k233_point *r, const uint8_t k[K233_SCALAR_BYTES],
+                            const k233_affine *table, k233_affine *entry)
 {
-    k233_fe t1, t2;
-    k233_point sum;
+    uint8_t digits[59];
+    k233_affine top;
 
-    const volatile uint8_t p_is_infinite = k233_fe_is_zero(&p->z);
-    const volatile uint8_t q_is_infinite = k233_fe_is_zero(&q->x);
-    k233_fe_mul(&sum.x, &q->x, &p->z);
-    k233_fe_add(&sum.x, &p->x, &sum.x);
-    const volatile uint8_t same_x = k233_fe_is_zero(&sum.x);
-    k233_fe_sqr(&sum.y, &p->z);
-    k233_fe_mul(&sum.y, &q->y, &sum.y);
-    k233_fe_add(&sum.y, &p->y, &sum.y);
-    const volatile uint8_t same_y = k233_fe_is_zero(&sum.y);
-    k233_fe_mul(&sum.z, &sum.x, &p->z);
-    k233_fe_sqr(&sum.x, &sum.x);
-    k233_fe_add(&sum.x, &sum.x, &sum.y);
-    k233_fe_mul(&sum.x, &sum.z, &sum.x);
-    k233_fe_sqr(&t1, &sum.y);
-    k233_fe_add(&sum.x, &sum.x, &t1);
-    k233_fe_mul(&sum.y, &sum.y, &sum.z);
-    k233_fe_sqr(&sum.z, &sum.z);
-    k233_fe_add(&sum.y, &sum.y, &sum.z);
-    k233_fe_mul(&t1, &q->x, &sum.z);
-    k233_fe_add(&t1, &t1, &sum.x);
-    k233_fe_mul(&sum.y, &sum.y, &t1);
-    k233_fe_add(&t1, &q->x, &q->y);
-    k233_fe_sqr(&t2, &sum.z);
-    k233_fe_mul(&t1, &t1, &t2);
-    k233_fe_add(&sum.y, &sum.y, &t1);
-
-    /* if either point is infinite, the sum is the other */
-    k233_fe_cmov(&sum.x, &p->x, q_is_infinite);
-    k233_fe_cmov(&sum.y, &p->y, q_is_infinite);
-    k233_fe_cmov(&sum.z, &p->z, q_is_infinite);
-    k233_point_from_affine_masked(p, q);
-    k233_fe_cmov(&sum.x, &p->x, p_is_infinite);
-    k233_fe_cmov(&sum.y, &p->y, p_is_infinite);
-    k233_fe_cmov(&sum.z, &p->z, p_is_infinite);
-
-    /* the sum of equal points is the double */
-    k233_point_double(p);
-    const volatile uint8_t are_finite = (uint8_t)((p_is_infinite | q_is_infinite) ^ 1u);
-    const volatile uint8_t differ = (uint8_t)((are_finite & same_x & same_y) ^ 1u);
-    k233_fe_cmov(&p->x, &sum.x, differ);
-    k233_fe_cmov(&p->y, &sum.y, differ);
-    k233_fe_cmov(&p->z, &sum.z, differ);
+    k233_tau_recode(digits, k);
+    k233_tau_select(&top, table, digits[58]);
+    for (unsigned j = 0; j < 4; j++) {
+        k233_affine_frobenius(&top);
+    }
+    k233_tau_select(entry, table, digits[57]);
+    k233_point_sum_distinct(r, &top, entry);
+    for (unsigned i = 0; i < 57; i++) {
+        k233_tau_select(entry, table, digits[56 - i]);
+        k233_point_frobenius_4(r);
+        k233_point_add_distinct(r, entry);
+    }
 }
 
 /*
  * k233_point_multiply(r, k, p):  r = k p, for a point of order n and k in 1 .. n - 1
- * 59 odd digits in powers of tau^4, whatever k is. Before the last 1, the sum and the
- * difference of the two multiples that are added are odd and have norms below n, so their x
- * differ.
- * Field operations: 1I + 561M + 1054S + 589A.
+ * The digits and what makes the table take turns on the stack. Clobbers p.
+ * Field operations: 1I + 409M + 844S + 380A.
  */
-static void k233_point_multiply(k233_point *r, const uint8_t k[K233_SCALAR_BYTES],
-                                const k233_affine *p)
+static void k233_point_multiply(k233_point *r, const uint8_t k[K233_SCALAR_BYTES], k233_affine *p)
 {
-    k233_affine table[8], entry;
-    uint8_t digits[59];
+    k233_affine table[8];
 
-    k233_tau_recode(digits, k);
-    k233_tau_table_fill(table, r, &entry, p);
-    k233_tau_select(&entry, table, digits[58]);
-    k233_point_from_affine_masked(r, &entry);
-    for (unsigned i = 0; i < 57; i++) {
-        k233_tau_select(&entry, table, digits[57 - i]);
-        for (unsigned j = 0; j < 4; j++) {
-            k233_point_frobenius(r);
-        }
-        k233_point_add_distinct(r, &entry);
-    }
-
-    /* from here on, the two points can be equal */
-    k233_tau_select(&entry, table, digits[0]);
-    for (unsigned j = 0; j < 4; j++) {
-        k233_point_frobenius(r);
-    }
-    k233_point_add_complete(r, &entry);
+    k233_tau_table_fill(table, r, p);
+    k233_tau_horner(r, k, table, p);
 }
 
 /*
  * k233_point_to_xy(x, y, p):  (x, y) = p, which is finite
- * Field operations: 1I + 2M + 1S.
+ * Field operations: 1I + 2M + 2S + 1A.
  */
 static void k233_point_to_xy(k233_fe *x, k233_fe *y, const k233_point *p)
 {
+    k233_fe t1;
+
     k233_fe_inv(y, &p->z);
     k233_fe_mul(x, &p->x, y);
     k233_fe_sqr(y, y);
     k233_fe_mul(y, &p->y, y);
+    k233_fe_sqr(&t1, x);
+    k233_fe_add(y, y, &t1);
 }
 
 /*
  * k233_scalar_multiply(out, k, x, y):
  * out = k (x, y), for a point of order n and k in 1 .. n - 1
- * Field operations: 2I + 563M + 1055S + 589A.
+ * Field operations: 2I + 411M + 847S + 382A.
  */
 static void k233_scalar_multiply(uint8_t out[K233_POINT_BYTES], const uint8_t k[K233_SCALAR_BYTES],
                                  const k233_fe *x, const k233_fe *y)
@@ -860,7 +868,7 @@ static void k233_scalar_multiply(uint8_t out[K233_POINT_BYTES], const uint8_t k[
 /*
  * k233_point_mul_work(out, k, point):  out = k * point
  * Refuses a k outside 1 .. n - 1, and a point that does not have order n.
- * Field operations: 2I + 566M + 1172S + 709A.
+ * Field operations: 2I + 414M + 964S + 396A.
  */
 static int k233_point_mul_work(uint8_t out[K233_POINT_BYTES], const uint8_t k[K233_SCALAR_BYTES],
                                const uint8_t point[K233_POINT_BYTES])
@@ -886,25 +894,18 @@ static int k233_point_mul_work(uint8_t out[K233_POINT_BYTES], const uint8_t k[K2
  */
 static void k233_wipe_stack(void)
 {
-    volatile uint32_t stack[662];
-    uint32_t spare[3];
+    volatile uint32_t stack[687];
 
-    for (unsigned i = 0; i < 662; i++) {
+    for (unsigned i = 0; i < 687; i++) {
         stack[i] = 0;
     }
     (void)stack;
-
-    /* frames are larger at -O0; an optimiser drops this array, which nothing reads */
-    for (unsigned i = 0; i < 3; i++) {
-        spare[i] = 0;
-    }
-    (void)spare;
 }
 
 /*
  * k233_point_mul(out, k, point):  out = k * point
  * Refuses a k outside 1 .. n - 1, and a point that does not have order n.
- * Field operations: 2I + 566M + 1172S + 709A.
+ * Field operations: 2I + 414M + 964S + 396A.
  */
 int k233_point_mul(uint8_t out[K233_POINT_BYTES], const uint8_t k[K233_SCALAR_BYTES],
                    const uint8_t point[K233_POINT_BYTES])
@@ -1007,10 +1008,55 @@ static void k233_comb_select(k233_affine *entry, uint8_t signs)
 }
 
 /*
+ * k233_point_double(p):  p = 2p
+ * Field operations: 3M + 5S + 2A.
+ */
+static void k233_point_double(k233_point *p)
+{
+    k233_fe t1;
+
+    k233_fe_sqr(&t1, &p->z);
+    k233_fe_mul(&p->z, &p->x, &p->z);
+    k233_fe_sqr(&p->x, &p->x);
+    k233_fe_add(&p->x, &p->x, &t1);
+    k233_fe_mul(&p->y, &p->y, &p->x);
+    k233_fe_mul(&t1, &t1, &p->z);
+    k233_fe_add(&p->y, &p->y, &t1);
+    k233_fe_sqr(&p->x, &p->x);
+    k233_fe_sqr(&p->y, &p->y);
+    k233_fe_sqr(&p->z, &p->z);
+}
+
+/*
+ * k233_point_add_complete(p, q):  p = p + q
+ * Right for equal, opposite and infinite points too. No branch tells them apart.
+ * Field operations: 6M + 2S + 5A.
+ */
+static void k233_point_add_complete(k233_point *p, const k233_affine *q)
+{
+    k233_point sum;
+
+    const volatile uint8_t p_is_infinite = k233_fe_is_zero(&p->z);
+    const volatile uint8_t q_is_infinite = k233_fe_is_zero(&q->x);
+    sum = *p;
+    k233_point_add_distinct(&sum, q);
+
+    /* if either point is infinite, the sum is the other */
+    k233_fe_cmov(&sum.x, &p->x, q_is_infinite);
+    k233_fe_cmov(&sum.y, &p->y, q_is_infinite);
+    k233_fe_cmov(&sum.z, &p->z, q_is_infinite);
+    k233_point_from_affine_masked(p, q);
+    k233_fe_cmov(&sum.x, &p->x, p_is_infinite);
+    k233_fe_cmov(&sum.y, &p->y, p_is_infinite);
+    k233_fe_cmov(&sum.z, &p->z, p_is_infinite);
+    *p = sum;
+}
+
+/*
  * k233_base_multiply(x, y, k):  (x, y) = k G, for k in 1 .. n - 1
  * A signed comb of 5 teeth and 47 columns. Before the last 4, the sum and the difference of
  * the two multiples that are added are odd and below n in size, so their x differ.
- * Field operations: 1I + 520M + 481S + 565A.
+ * Field operations: 1I + 416M + 324S + 370A.
  */
 static void k233_base_multiply(k233_fe *x, k233_fe *y, const uint8_t k[K233_SCALAR_BYTES])
 {
@@ -1041,7 +1087,7 @@ static void k233_base_multiply(k233_fe *x, k233_fe *y, const uint8_t k[K233_SCAL
 /*
  * k233_public_key_work(out, k):  out = k * G
  * Refuses a k outside 1 .. n - 1.
- * Field operations: 1I + 520M + 481S + 565A.
+ * Field operations: 1I + 416M + 324S + 370A.
  */
 static int k233_public_key_work(uint8_t out[K233_POINT_BYTES], const uint8_t k[K233_SCALAR_BYTES])
 {
@@ -1062,7 +1108,7 @@ static int k233_public_key_work(uint8_t out[K233_POINT_BYTES], const uint8_t k[K
 /*
  * k233_public_key(out, k):  out = k * G
  * Refuses a k outside 1 .. n - 1.
- * Field operations: 1I + 520M + 481S + 565A.
+ * Field operations: 1I + 416M + 324S + 370A.
  */
 int k233_public_key(uint8_t out[K233_POINT_BYTES], const uint8_t k[K233_SCALAR_BYTES])
 {
@@ -1077,7 +1123,7 @@ int k233_public_key(uint8_t out[K233_POINT_BYTES], const uint8_t k[K233_SCALAR_B
 /*
  * k233_point_compress(out, point):  out = the point, compressed
  * Refuses a point that does not have order n.
- * Field operations: 1I + 4M + 117S + 120A.
+ * Field operations: 1I + 4M + 117S + 14A.
  */
 int k233_point_compress(uint8_t out[K233_COMPRESSED_BYTES], const uint8_t point[K233_POINT_BYTES])
 {
@@ -1147,7 +1193,7 @@ static void k233_point_lift(k233_fe *y, const k233_fe *x, uint8_t bit)
  * k233_point_decompress(out, compressed):
  * out = the point that these bytes are the compressed form of
  * Refuses bytes that stand for no point of order n.
- * Field operations: 1I + 7M + 351S + 239A.
+ * Field operations: 1I + 7M + 351S + 133A.
  */
 int k233_point_decompress(uint8_t out[K233_POINT_BYTES],
                           const uint8_t compressed[K233_COMPRESSED_BYTES])
@@ -1181,7 +1227,7 @@ int k233_point_decompress(uint8_t out[K233_POINT_BYTES],
 /*
  * k233_ecdh_work(secret, k, peer):  secret = the x of k * peer
  * Refuses a k outside 1 .. n - 1, and a peer that is not a point of order n.
- * Field operations: 2I + 566M + 1172S + 709A.
+ * Field operations: 2I + 414M + 964S + 396A.
  */
 static int k233_ecdh_work(uint8_t secret[K233_FE_BYTES], const uint8_t k[K233_SCALAR_BYTES],
                           const uint8_t peer[K233_POINT_BYTES])
@@ -1197,7 +1243,7 @@ static int k233_ecdh_work(uint8_t secret[K233_FE_BYTES], const uint8_t k[K233_SC
 /*
  * k233_ecdh(secret, k, peer):  secret = the x of k * peer
  * Refuses a k outside 1 .. n - 1, and a peer that is not a point of order n.
- * Field operations: 2I + 566M + 1172S + 709A.
+ * Field operations: 2I + 414M + 964S + 396A.
  */
 int k233_ecdh(uint8_t secret[K233_FE_BYTES], const uint8_t k[K233_SCALAR_BYTES],
               const uint8_t peer[K233_POINT_BYTES])
@@ -1244,21 +1290,25 @@ static void k233_scalar_times_cofactor(uint8_t out[K233_SCALAR_BYTES],
  * k233_ecdh_cofactor_work(secret, k, peer):
  * secret = the x of h * k * peer, with the cofactor h = 4
  * Refuses a k outside 1 .. n - 1, and a peer that is not a point of order n.
- * Field operations: 2I + 566M + 1172S + 709A.
+ * Field operations: 2I + 414M + 964S + 396A.
  */
 static int k233_ecdh_cofactor_work(uint8_t secret[K233_FE_BYTES],
                                    const uint8_t k[K233_SCALAR_BYTES],
                                    const uint8_t peer[K233_POINT_BYTES])
 {
-    uint8_t hk[K233_SCALAR_BYTES];
+    uint8_t product[K233_POINT_BYTES];
+    void (*volatile scalar_times_cofactor)(uint8_t *, const uint8_t *) = k233_scalar_times_cofactor;
 
     const int status = k233_scalar_check(k);
     if (status != 0) {
         memset(secret, 0, K233_FE_BYTES);
         return status;
     }
-    k233_scalar_times_cofactor(hk, k);
-    const int outcome = k233_ecdh_work(secret, hk, peer);
+
+    /* h k, from a frame that is gone again when the product takes its place */
+    scalar_times_cofactor(product, k);
+    const int outcome = k233_point_mul_work(product, product, peer);
+    memcpy(secret, product + 1, K233_FE_BYTES);
     return outcome;
 }
 
@@ -1266,7 +1316,7 @@ static int k233_ecdh_cofactor_work(uint8_t secret[K233_FE_BYTES],
  * k233_ecdh_cofactor(secret, k, peer):
  * secret = the x of h * k * peer, with the cofactor h = 4
  * Refuses a k outside 1 .. n - 1, and a peer that is not a point of order n.
- * Field operations: 2I + 566M + 1172S + 709A.
+ * Field operations: 2I + 414M + 964S + 396A.
  */
 int k233_ecdh_cofactor(uint8_t secret[K233_FE_BYTES], const uint8_t k[K233_SCALAR_BYTES],
                        const uint8_t peer[K233_POINT_BYTES])
@@ -1654,7 +1704,7 @@ static int k233_ecdsa_solve(uint8_t sig[K233_SIGNATURE_BYTES], const uint8_t k[K
  * k233_ecdsa_attempt(sig, k, digest, len, nonce):
  * sig = r || s, for a k in 1 .. n - 1; 0 if this nonce gives a signature
  * It writes nothing otherwise, so an input that shares sig's buffer serves again.
- * Field operations: 1I + 520M + 481S + 565A.
+ * Field operations: 1I + 416M + 324S + 370A.
  */
 static int k233_ecdsa_attempt(uint8_t sig[K233_SIGNATURE_BYTES],
                               const uint8_t k[K233_SCALAR_BYTES], const uint8_t *digest,
@@ -1677,7 +1727,7 @@ static int k233_ecdsa_attempt(uint8_t sig[K233_SIGNATURE_BYTES],
  * k233_ecdsa_sign_work(sig, k, digest, len):
  * sig = the signature of a digest of any length under k, as in RFC 6979
  * Refuses a k outside 1 .. n - 1. The nonce comes from HMAC-SHA-256.
- * Field operations: 1I + 520M + 481S + 565A.
+ * Field operations: 1I + 416M + 324S + 370A.
  */
 static int k233_ecdsa_sign_work(uint8_t sig[K233_SIGNATURE_BYTES],
                                 const uint8_t k[K233_SCALAR_BYTES], const uint8_t *digest,
@@ -1712,7 +1762,7 @@ static int k233_ecdsa_sign_work(uint8_t sig[K233_SIGNATURE_BYTES],
  * k233_ecdsa_sign(sig, k, digest, len):
  * sig = the signature of a digest of any length under k, as in RFC 6979
  * Refuses a k outside 1 .. n - 1. The nonce comes from HMAC-SHA-256.
- * Field operations: 1I + 520M + 481S + 565A.
+ * Field operations: 1I + 416M + 324S + 370A.
  */
 int k233_ecdsa_sign(uint8_t sig[K233_SIGNATURE_BYTES], const uint8_t k[K233_SCALAR_BYTES],
                     const uint8_t *digest, size_t len)
@@ -1731,7 +1781,7 @@ int k233_ecdsa_sign(uint8_t sig[K233_SIGNATURE_BYTES], const uint8_t k[K233_SCAL
  * sig = the signature of a digest of any length under k
  * Refuses a k or a nonce outside 1 .. n - 1, and a nonce that makes r or s zero. The nonce
  * must be uniform, secret and used once: anything else gives k away.
- * Field operations: 1I + 520M + 481S + 565A.
+ * Field operations: 1I + 416M + 324S + 370A.
  */
 static int k233_ecdsa_sign_with_nonce_work(uint8_t sig[K233_SIGNATURE_BYTES],
                                            const uint8_t k[K233_SCALAR_BYTES],
@@ -1756,7 +1806,7 @@ static int k233_ecdsa_sign_with_nonce_work(uint8_t sig[K233_SIGNATURE_BYTES],
  * sig = the signature of a digest of any length under k
  * Refuses a k or a nonce outside 1 .. n - 1, and a nonce that makes r or s zero. The nonce
  * must be uniform, secret and used once: anything else gives k away.
- * Field operations: 1I + 520M + 481S + 565A.
+ * Field operations: 1I + 416M + 324S + 370A.
  */
 int k233_ecdsa_sign_with_nonce(uint8_t sig[K233_SIGNATURE_BYTES],
                                const uint8_t k[K233_SCALAR_BYTES], const uint8_t *digest,
@@ -1791,7 +1841,7 @@ static void k233_ecdsa_weights(uint8_t u1[K233_SCALAR_BYTES], uint8_t u2[K233_SC
 /*
  * k233_affine_multiply(x, y, k):
  * (x, y) = k (x, y), for a point of order n and k in 1 .. n - 1
- * Field operations: 2I + 563M + 1055S + 589A.
+ * Field operations: 2I + 411M + 847S + 382A.
  */
 static void k233_affine_multiply(k233_fe *x, k233_fe *y, const uint8_t k[K233_SCALAR_BYTES])
 {
@@ -1845,17 +1895,31 @@ static uint8_t k233_affine_sum(k233_fe *x, k233_fe *y, const k233_fe *qx, const 
 }
 
 /*
+ * k233_joint_add_base(x, y, k):
+ * (x, y) gains k G, for k in 1 .. n - 1; 1 if the sum is infinite, and otherwise 0
+ * Field operations: 2I + 418M + 326S + 380A.
+ */
+static uint8_t k233_joint_add_base(k233_fe *x, k233_fe *y, const uint8_t k[K233_SCALAR_BYTES])
+{
+    k233_fe gx, gy;
+
+    k233_base_multiply(&gx, &gy, k);
+    const uint8_t is_infinite = k233_affine_sum(x, y, &gx, &gy, 0);
+    return is_infinite;
+}
+
+/*
  * k233_joint_multiply(x, u1, u2, qx, qy):
  * x = the x of u1 G + u2 (qx, qy); 1 if that is infinite, and otherwise 0
  * Two multiplications and a sum. For a public point of order n, u1 in 0 .. n - 1 and u2 in 1
  * .. n - 1.
- * Field operations: 4I + 1085M + 1538S + 1164A.
+ * Field operations: 4I + 829M + 1173S + 762A.
  */
 static uint8_t k233_joint_multiply(k233_fe *x, const uint8_t u1[K233_SCALAR_BYTES],
                                    const uint8_t u2[K233_SCALAR_BYTES], const k233_fe *qx,
                                    const k233_fe *qy)
 {
-    k233_fe y, gx, gy;
+    k233_fe y;
 
     *x = *qx;
     y = *qy;
@@ -1867,8 +1931,7 @@ static uint8_t k233_joint_multiply(k233_fe *x, const uint8_t u1[K233_SCALAR_BYTE
     if (bits == 0) {
         return 0;
     }
-    k233_base_multiply(&gx, &gy, u1);
-    const uint8_t is_infinite = k233_affine_sum(x, &y, &gx, &gy, 0);
+    const uint8_t is_infinite = k233_joint_add_base(x, &y, u1);
     return is_infinite;
 }
 
@@ -1885,7 +1948,7 @@ static void k233_ecdsa_reduce(uint8_t r[K233_SCALAR_BYTES], const k233_fe *x)
  * k233_ecdsa_verify(sig, point, digest, len):
  * 0 if sig is a signature of this digest under the public key in point
  * Refuses a point that does not have order n. Its time depends on its inputs.
- * Field operations: 4I + 1088M + 1655S + 1284A.
+ * Field operations: 4I + 832M + 1290S + 776A.
  */
 int k233_ecdsa_verify(const uint8_t sig[K233_SIGNATURE_BYTES],
                       const uint8_t point[K233_POINT_BYTES], const uint8_t *digest, size_t len)
@@ -2120,7 +2183,7 @@ static int k233_elgamal_combine(uint8_t pad[K233_POINT_BYTES],
  * two_points = nonce * G || message_point + nonce * point
  * Refuses a nonce outside 1 .. n - 1, a point that does not have order n, and a sum that is
  * infinity. The nonce must be random, secret and used once.
- * Field operations: 4I + 1091M + 1772S + 1404A.
+ * Field operations: 4I + 835M + 1407S + 790A.
  */
 static int k233_elgamal_encrypt_work(uint8_t two_points[K233_CIPHERTEXT_BYTES],
                                      const uint8_t message_point[K233_POINT_BYTES],
@@ -2152,7 +2215,7 @@ static int k233_elgamal_encrypt_work(uint8_t two_points[K233_CIPHERTEXT_BYTES],
  * two_points = nonce * G || message_point + nonce * point
  * Refuses a nonce outside 1 .. n - 1, a point that does not have order n, and a sum that is
  * infinity. The nonce must be random, secret and used once.
- * Field operations: 4I + 1091M + 1772S + 1404A.
+ * Field operations: 4I + 835M + 1407S + 790A.
  */
 int k233_elgamal_encrypt(uint8_t two_points[K233_CIPHERTEXT_BYTES],
                          const uint8_t message_point[K233_POINT_BYTES],
@@ -2173,7 +2236,7 @@ int k233_elgamal_encrypt(uint8_t two_points[K233_CIPHERTEXT_BYTES],
  * message_point = the second point - k * the first
  * Refuses a k outside 1 .. n - 1, a point that does not have order n, and a difference that is
  * infinity.
- * Field operations: 3I + 571M + 1291S + 839A.
+ * Field operations: 3I + 419M + 1083S + 420A.
  */
 static int k233_elgamal_decrypt_work(uint8_t message_point[K233_POINT_BYTES],
                                      const uint8_t two_points[K233_CIPHERTEXT_BYTES],
@@ -2201,7 +2264,7 @@ static int k233_elgamal_decrypt_work(uint8_t message_point[K233_POINT_BYTES],
  * message_point = the second point - k * the first
  * Refuses a k outside 1 .. n - 1, a point that does not have order n, and a difference that is
  * infinity.
- * Field operations: 3I + 571M + 1291S + 839A.
+ * Field operations: 3I + 419M + 1083S + 420A.
  */
 int k233_elgamal_decrypt(uint8_t message_point[K233_POINT_BYTES],
                          const uint8_t two_points[K233_CIPHERTEXT_BYTES],
@@ -2362,7 +2425,7 @@ static void k233_embed_message(uint8_t message[K233_MESSAGE_BYTES], k233_fe *x)
 /*
  * k233_point_extract_work(message, point):  message = what the point carries
  * Refuses a point that does not have order n, or whose x is too large for a message.
- * Field operations: 3M + 117S + 120A.
+ * Field operations: 3M + 117S + 14A.
  */
 static int k233_point_extract_work(uint8_t message[K233_MESSAGE_BYTES],
                                    const uint8_t point[K233_POINT_BYTES])
@@ -2386,7 +2449,7 @@ static int k233_point_extract_work(uint8_t message[K233_MESSAGE_BYTES],
 /*
  * k233_point_extract(message, point):  message = what the point carries
  * Refuses a point that does not have order n, or whose x is too large for a message.
- * Field operations: 3M + 117S + 120A.
+ * Field operations: 3M + 117S + 14A.
  */
 int k233_point_extract(uint8_t message[K233_MESSAGE_BYTES], const uint8_t point[K233_POINT_BYTES])
 {
@@ -2422,7 +2485,7 @@ static void k233_scalar_from_seed(uint8_t k[K233_SCALAR_BYTES],
 /*
  * k233_keygen_work(k, point, seed):
  * k = seed mod (n - 1) + 1, and point = k * G, for a seed that is random and secret
- * Field operations: 1I + 520M + 481S + 565A.
+ * Field operations: 1I + 416M + 324S + 370A.
  */
 static int k233_keygen_work(uint8_t k[K233_SCALAR_BYTES], uint8_t point[K233_POINT_BYTES],
                             const uint8_t seed[K233_SEED_BYTES])
@@ -2439,7 +2502,7 @@ static int k233_keygen_work(uint8_t k[K233_SCALAR_BYTES], uint8_t point[K233_POI
 /*
  * k233_keygen(k, point, seed):
  * k = seed mod (n - 1) + 1, and point = k * G, for a seed that is random and secret
- * Field operations: 1I + 520M + 481S + 565A.
+ * Field operations: 1I + 416M + 324S + 370A.
  */
 int k233_keygen(uint8_t k[K233_SCALAR_BYTES], uint8_t point[K233_POINT_BYTES],
                 const uint8_t seed[K233_SEED_BYTES])
@@ -2500,7 +2563,7 @@ static int k233_self_test_field(void)
 
 /*
  * k233_self_test_protocols():  1 if a known answer of the protocols comes out wrong
- * Field operations: 31I + 5037M + 11383S + 7979A.
+ * Field operations: 31I + 4013M + 9923S + 5417A.
  */
 static int k233_self_test_protocols(void)
 {
@@ -2545,7 +2608,7 @@ static int k233_self_test_protocols(void)
 /*
  * k233_self_test():
  * 0 if this build, on this CPU, gives the answers of the reference interpreter
- * Field operations: 32I + 5038M + 11384S + 7981A.
+ * Field operations: 32I + 4014M + 9924S + 5419A.
  */
 int k233_self_test(void)
 {

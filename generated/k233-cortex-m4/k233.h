@@ -24,7 +24,7 @@
  *   sqr         = spread
  *   reduce      = fixed
  *   inv         = itoh_tsujii
- *   coordinates = lopez_dahab
+ *   coordinates = xs
  *   scalar      = tnaf(window = 5)
  *   max_flash   = 65536
  *   max_ram     = 8192
@@ -37,8 +37,8 @@
  * only addresses in RAM may. An integer multiply is taken to last the same time for all
  * operands. The C compiler is trusted not to turn masks into branches.
  *
- * Size: at most 30125 bytes of code and constants, and 3013 bytes of static data and stack.
- * These are upper estimates for arm-none-eabi-gcc -Os. The assembly is exactly 7544 bytes.
+ * Size: at most 28520 bytes of code and constants, and 3113 bytes of static data and stack.
+ * These are upper estimates for arm-none-eabi-gcc -Os. The assembly is exactly 13820 bytes.
  */
 
 #ifndef K233_H_INCLUDED

@@ -80,7 +80,7 @@ k233_fe_sub:
 @ k233_fe_mul(r, a, b):  r = a * b  mod  x^233 + x^74 + 1
 @ Comb, window 4, summed and reduced in registers. r may alias a or b.
 @ r in r0, a in r1, b in r2.
-@ Code: 5864 bytes. Stack: 584 bytes.
+@ Code: 5568 bytes. Stack: 644 bytes.
     .section .text.k233_fe_mul,"ax",%progbits
     .balign 4
     .global k233_fe_mul
@@ -88,1859 +88,1797 @@ k233_fe_sub:
     .thumb_func
 k233_fe_mul:
     push  {r4-r11, lr}
-    sub   sp, #548
+    sub   sp, #608
 
-    @ table[u] = u * b, words 0..1, in Gray-code order
-    movs  r3, #0
-    str   r3, [sp]                  @ table[0][0]
-    str   r3, [sp, #4]              @ table[0][1]
-    ldrd  ip, r4, [r2]              @ b[0], b[1]
-    str   ip, [sp, #32]             @ table[1][0]
-    str   r4, [sp, #36]             @ table[1][1]
-    lsls  r5, r4, #1
-    orr   r5, r5, ip, lsr #31
-    eor   r6, r4, r5
-    lsl   r7, ip, #1
-    eor   r8, ip, ip, lsl #1
-    str   r8, [sp, #96]             @ table[3][0]
-    str   r6, [sp, #100]            @ table[3][1]
-    eors  r6, r4
-    eor   r8, r8, ip
-    str   r8, [sp, #64]             @ table[2][0]
-    str   r6, [sp, #68]             @ table[2][1]
-    lsl   r9, r5, #1
-    orr   r9, r9, r7, lsr #31
-    eor   r6, r6, r9
-    lsl   r10, r7, #1
-    eor   r8, r8, r7, lsl #1
-    str   r8, [sp, #192]            @ table[6][0]
-    str   r6, [sp, #196]            @ table[6][1]
-    eors  r6, r4
-    eor   r8, r8, ip
-    str   r8, [sp, #224]            @ table[7][0]
-    str   r6, [sp, #228]            @ table[7][1]
+    @ table[u] = u * b, word 0
+    ldr   r3, [r2]                  @ b[0]
+    str   r3, [sp, #124]            @ table[1][0]
+    lsl   ip, r3, #1
+    str   ip, [sp, #156]            @ table[2][0]
+    eor   ip, r3, r3, lsl #1
+    str   ip, [sp, #188]            @ table[3][0]
+    lsl   ip, r3, #2
+    str   ip, [sp, #220]            @ table[4][0]
+    eor   r4, r3, r3, lsl #2
+    str   r4, [sp, #252]            @ table[5][0]
+    eor   ip, ip, r3, lsl #1
+    str   ip, [sp, #284]            @ table[6][0]
+    eor   ip, ip, r3
+    str   ip, [sp, #316]            @ table[7][0]
+    lsl   ip, r3, #3
+    str   ip, [sp, #348]            @ table[8][0]
+    eor   r4, r3, r3, lsl #3
+    str   r4, [sp, #380]            @ table[9][0]
+    eor   r4, ip, r3, lsl #1
+    str   r4, [sp, #412]            @ table[10][0]
+    eors  r4, r3
+    str   r4, [sp, #444]            @ table[11][0]
+    eor   ip, ip, r3, lsl #2
+    str   ip, [sp, #476]            @ table[12][0]
+    eor   r4, ip, r3
+    str   r4, [sp, #508]            @ table[13][0]
+    eor   ip, ip, r3, lsl #1
+    str   ip, [sp, #540]            @ table[14][0]
+    eor   ip, ip, r3
+    str   ip, [sp, #572]            @ table[15][0]
+
+    @ table[u] = u * b, word 1
+    ldr   ip, [r2, #4]              @ b[1]
+    lsl   r4, ip, #1
+    orr   r4, r4, r3, lsr #31
+    lsl   r5, ip, #2
+    orr   r5, r5, r3, lsr #30
+    lsl   r6, ip, #3
+    orr   r6, r6, r3, lsr #29
+    str   ip, [sp, #128]            @ table[1][1]
+    str   r4, [sp, #160]            @ table[2][1]
+    eor   r3, r4, ip
+    str   r3, [sp, #192]            @ table[3][1]
+    str   r5, [sp, #224]            @ table[4][1]
+    eor   r3, r5, ip
+    str   r3, [sp, #256]            @ table[5][1]
+    eor   r3, r5, r4
+    str   r3, [sp, #288]            @ table[6][1]
+    eor   r3, r3, ip
+    str   r3, [sp, #320]            @ table[7][1]
+    str   r6, [sp, #352]            @ table[8][1]
+    eor   r3, r6, ip
+    str   r3, [sp, #384]            @ table[9][1]
+    eor   r3, r6, r4
+    str   r3, [sp, #416]            @ table[10][1]
+    eor   r3, r3, ip
+    str   r3, [sp, #448]            @ table[11][1]
     eors  r6, r5
-    eor   r8, r8, ip, lsl #1
-    str   r8, [sp, #160]            @ table[5][0]
-    str   r6, [sp, #164]            @ table[5][1]
+    str   r6, [sp, #480]            @ table[12][1]
+    eor   r3, r6, ip
+    str   r3, [sp, #512]            @ table[13][1]
     eors  r6, r4
-    eor   r8, r8, ip
-    str   r8, [sp, #128]            @ table[4][0]
-    str   r6, [sp, #132]            @ table[4][1]
-    lsl   r11, r9, #1
-    orr   r11, r11, r10, lsr #31
-    eor   r6, r6, r11
-    eor   r8, r8, r10, lsl #1
-    str   r8, [sp, #384]            @ table[12][0]
-    str   r6, [sp, #388]            @ table[12][1]
-    eors  r6, r4
-    eor   r8, r8, ip
-    str   r8, [sp, #416]            @ table[13][0]
-    str   r6, [sp, #420]            @ table[13][1]
-    eors  r6, r5
-    eor   r8, r8, ip, lsl #1
-    str   r8, [sp, #480]            @ table[15][0]
-    str   r6, [sp, #484]            @ table[15][1]
-    eors  r6, r4
-    eor   r8, r8, ip
-    str   r8, [sp, #448]            @ table[14][0]
-    str   r6, [sp, #452]            @ table[14][1]
-    eor   r6, r6, r9
-    eor   r8, r8, r7, lsl #1
-    str   r8, [sp, #320]            @ table[10][0]
-    str   r6, [sp, #324]            @ table[10][1]
-    eors  r6, r4
-    eor   r8, r8, ip
-    str   r8, [sp, #352]            @ table[11][0]
-    str   r6, [sp, #356]            @ table[11][1]
-    eors  r6, r5
-    eor   r8, r8, ip, lsl #1
-    str   r8, [sp, #288]            @ table[9][0]
-    str   r6, [sp, #292]            @ table[9][1]
-    eors  r6, r4
-    eor   r8, r8, ip
-    str   r8, [sp, #256]            @ table[8][0]
-    str   r6, [sp, #260]            @ table[8][1]
+    str   r6, [sp, #544]            @ table[14][1]
+    eor   r6, r6, ip
+    str   r6, [sp, #576]            @ table[15][1]
 
-    @ table[u] = u * b, words 2..3, in Gray-code order
-    str   r3, [sp, #8]              @ table[0][2]
-    str   r3, [sp, #12]             @ table[0][3]
-    ldr   ip, [r2, #8]              @ b[2]
-    ldr   r4, [r2, #12]             @ b[3]
-    ldr   r5, [r2, #4]              @ b[1]
-    str   ip, [sp, #40]             @ table[1][2]
-    str   r4, [sp, #44]             @ table[1][3]
-    lsl   r6, ip, #1
-    orr   r6, r6, r5, lsr #31
-    lsls  r7, r4, #1
-    orr   r7, r7, ip, lsr #31
-    eor   r8, ip, r6
-    eor   r9, r4, r7
-    str   r8, [sp, #104]            @ table[3][2]
-    str   r9, [sp, #108]            @ table[3][3]
-    eor   r8, r8, ip
-    eor   r9, r9, r4
-    str   r8, [sp, #72]             @ table[2][2]
-    str   r9, [sp, #76]             @ table[2][3]
-    lsl   r10, r6, #1
-    lsls  r5, r5, #1
-    orr   r10, r10, r5, lsr #31
-    lsl   r11, r7, #1
-    orr   r11, r11, r6, lsr #31
-    eor   r8, r8, r10
-    eor   r9, r9, r11
-    str   r8, [sp, #200]            @ table[6][2]
-    str   r9, [sp, #204]            @ table[6][3]
-    eor   r8, r8, ip
-    eor   r9, r9, r4
-    str   r8, [sp, #232]            @ table[7][2]
-    str   r9, [sp, #236]            @ table[7][3]
-    eor   r8, r8, r6
-    eor   r9, r9, r7
-    str   r8, [sp, #168]            @ table[5][2]
-    str   r9, [sp, #172]            @ table[5][3]
-    eor   r8, r8, ip
-    eor   r9, r9, r4
-    str   r8, [sp, #136]            @ table[4][2]
-    str   r9, [sp, #140]            @ table[4][3]
-    lsl   lr, r10, #1
-    lsls  r5, r5, #1
-    orr   lr, lr, r5, lsr #31
-    lsl   r5, r11, #1
-    orr   r5, r5, r10, lsr #31
-    eor   r8, r8, lr
-    eor   r9, r9, r5
-    str   r8, [sp, #392]            @ table[12][2]
-    str   r9, [sp, #396]            @ table[12][3]
-    eor   r8, r8, ip
-    eor   r9, r9, r4
-    str   r8, [sp, #424]            @ table[13][2]
-    str   r9, [sp, #428]            @ table[13][3]
-    eor   r8, r8, r6
-    eor   r9, r9, r7
-    str   r8, [sp, #488]            @ table[15][2]
-    str   r9, [sp, #492]            @ table[15][3]
-    eor   r8, r8, ip
-    eor   r9, r9, r4
-    str   r8, [sp, #456]            @ table[14][2]
-    str   r9, [sp, #460]            @ table[14][3]
-    eor   r8, r8, r10
-    eor   r9, r9, r11
-    str   r8, [sp, #328]            @ table[10][2]
-    str   r9, [sp, #332]            @ table[10][3]
-    eor   r8, r8, ip
-    eor   r9, r9, r4
-    str   r8, [sp, #360]            @ table[11][2]
-    str   r9, [sp, #364]            @ table[11][3]
-    eor   r8, r8, r6
-    eor   r9, r9, r7
-    str   r8, [sp, #296]            @ table[9][2]
-    str   r9, [sp, #300]            @ table[9][3]
-    eor   r8, r8, ip
-    eor   r9, r9, r4
-    str   r8, [sp, #264]            @ table[8][2]
-    str   r9, [sp, #268]            @ table[8][3]
-
-    @ table[u] = u * b, words 4..5, in Gray-code order
-    str   r3, [sp, #16]             @ table[0][4]
-    str   r3, [sp, #20]             @ table[0][5]
-    ldr   ip, [r2, #16]             @ b[4]
-    ldr   r4, [r2, #20]             @ b[5]
-    ldr   r5, [r2, #12]             @ b[3]
-    str   ip, [sp, #48]             @ table[1][4]
-    str   r4, [sp, #52]             @ table[1][5]
-    lsl   r6, ip, #1
-    orr   r6, r6, r5, lsr #31
-    lsls  r7, r4, #1
-    orr   r7, r7, ip, lsr #31
-    eor   r8, ip, r6
-    eor   r9, r4, r7
-    str   r8, [sp, #112]            @ table[3][4]
-    str   r9, [sp, #116]            @ table[3][5]
-    eor   r8, r8, ip
-    eor   r9, r9, r4
-    str   r8, [sp, #80]             @ table[2][4]
-    str   r9, [sp, #84]             @ table[2][5]
-    lsl   r10, r6, #1
-    lsls  r5, r5, #1
-    orr   r10, r10, r5, lsr #31
-    lsl   r11, r7, #1
-    orr   r11, r11, r6, lsr #31
-    eor   r8, r8, r10
-    eor   r9, r9, r11
-    str   r8, [sp, #208]            @ table[6][4]
-    str   r9, [sp, #212]            @ table[6][5]
-    eor   r8, r8, ip
-    eor   r9, r9, r4
-    str   r8, [sp, #240]            @ table[7][4]
-    str   r9, [sp, #244]            @ table[7][5]
-    eor   r8, r8, r6
-    eor   r9, r9, r7
-    str   r8, [sp, #176]            @ table[5][4]
-    str   r9, [sp, #180]            @ table[5][5]
-    eor   r8, r8, ip
-    eor   r9, r9, r4
-    str   r8, [sp, #144]            @ table[4][4]
-    str   r9, [sp, #148]            @ table[4][5]
-    lsl   lr, r10, #1
-    lsls  r5, r5, #1
-    orr   lr, lr, r5, lsr #31
-    lsl   r5, r11, #1
-    orr   r5, r5, r10, lsr #31
-    eor   r8, r8, lr
-    eor   r9, r9, r5
-    str   r8, [sp, #400]            @ table[12][4]
-    str   r9, [sp, #404]            @ table[12][5]
-    eor   r8, r8, ip
-    eor   r9, r9, r4
-    str   r8, [sp, #432]            @ table[13][4]
-    str   r9, [sp, #436]            @ table[13][5]
-    eor   r8, r8, r6
-    eor   r9, r9, r7
-    str   r8, [sp, #496]            @ table[15][4]
-    str   r9, [sp, #500]            @ table[15][5]
-    eor   r8, r8, ip
-    eor   r9, r9, r4
-    str   r8, [sp, #464]            @ table[14][4]
-    str   r9, [sp, #468]            @ table[14][5]
-    eor   r8, r8, r10
-    eor   r9, r9, r11
-    str   r8, [sp, #336]            @ table[10][4]
-    str   r9, [sp, #340]            @ table[10][5]
-    eor   r8, r8, ip
-    eor   r9, r9, r4
-    str   r8, [sp, #368]            @ table[11][4]
-    str   r9, [sp, #372]            @ table[11][5]
-    eor   r8, r8, r6
-    eor   r9, r9, r7
-    str   r8, [sp, #304]            @ table[9][4]
-    str   r9, [sp, #308]            @ table[9][5]
-    eor   r8, r8, ip
-    eor   r9, r9, r4
-    str   r8, [sp, #272]            @ table[8][4]
-    str   r9, [sp, #276]            @ table[8][5]
-
-    @ table[u] = u * b, words 6..7, in Gray-code order
-    str   r3, [sp, #24]             @ table[0][6]
-    str   r3, [sp, #28]             @ table[0][7]
-    ldrd  r3, ip, [r2, #24]         @ b[6], b[7]
-    ldr   r2, [r2, #20]             @ b[5]
-    str   r3, [sp, #56]             @ table[1][6]
-    str   ip, [sp, #60]             @ table[1][7]
+    @ table[u] = u * b, word 2
+    ldr   r3, [r2, #8]              @ b[2]
     lsls  r4, r3, #1
-    orr   r4, r4, r2, lsr #31
-    lsl   r5, ip, #1
-    orr   r5, r5, r3, lsr #31
-    eor   r6, r3, r4
-    eor   r7, ip, r5
-    str   r6, [sp, #120]            @ table[3][6]
-    str   r7, [sp, #124]            @ table[3][7]
-    eors  r6, r3
-    eor   r7, r7, ip
-    str   r6, [sp, #88]             @ table[2][6]
-    str   r7, [sp, #92]             @ table[2][7]
-    lsl   r8, r4, #1
-    lsls  r2, r2, #1
-    orr   r8, r8, r2, lsr #31
-    lsl   r9, r5, #1
-    orr   r9, r9, r4, lsr #31
-    eor   r6, r6, r8
-    eor   r7, r7, r9
-    str   r6, [sp, #216]            @ table[6][6]
-    str   r7, [sp, #220]            @ table[6][7]
-    eors  r6, r3
-    eor   r7, r7, ip
-    str   r6, [sp, #248]            @ table[7][6]
-    str   r7, [sp, #252]            @ table[7][7]
+    orr   r4, r4, ip, lsr #31
+    lsls  r5, r3, #2
+    orr   r5, r5, ip, lsr #30
+    lsls  r6, r3, #3
+    orr   r6, r6, ip, lsr #29
+    str   r3, [sp, #132]            @ table[1][2]
+    str   r4, [sp, #164]            @ table[2][2]
+    eor   ip, r4, r3
+    str   ip, [sp, #196]            @ table[3][2]
+    str   r5, [sp, #228]            @ table[4][2]
+    eor   ip, r5, r3
+    str   ip, [sp, #260]            @ table[5][2]
+    eor   ip, r5, r4
+    str   ip, [sp, #292]            @ table[6][2]
+    eor   ip, ip, r3
+    str   ip, [sp, #324]            @ table[7][2]
+    str   r6, [sp, #356]            @ table[8][2]
+    eor   ip, r6, r3
+    str   ip, [sp, #388]            @ table[9][2]
+    eor   ip, r6, r4
+    str   ip, [sp, #420]            @ table[10][2]
+    eor   ip, ip, r3
+    str   ip, [sp, #452]            @ table[11][2]
+    eors  r6, r5
+    str   r6, [sp, #484]            @ table[12][2]
+    eor   ip, r6, r3
+    str   ip, [sp, #516]            @ table[13][2]
     eors  r6, r4
-    eors  r7, r5
-    str   r6, [sp, #184]            @ table[5][6]
-    str   r7, [sp, #188]            @ table[5][7]
+    str   r6, [sp, #548]            @ table[14][2]
     eors  r6, r3
-    eor   r7, r7, ip
-    str   r6, [sp, #152]            @ table[4][6]
-    str   r7, [sp, #156]            @ table[4][7]
-    lsl   r10, r8, #1
-    lsls  r2, r2, #1
-    orr   r10, r10, r2, lsr #31
-    lsl   r2, r9, #1
-    orr   r2, r2, r8, lsr #31
-    eor   r6, r6, r10
-    eors  r7, r2
-    str   r6, [sp, #408]            @ table[12][6]
-    str   r7, [sp, #412]            @ table[12][7]
-    eors  r6, r3
-    eor   r7, r7, ip
-    str   r6, [sp, #440]            @ table[13][6]
-    str   r7, [sp, #444]            @ table[13][7]
+    str   r6, [sp, #580]            @ table[15][2]
+
+    @ table[u] = u * b, word 3
+    ldr   ip, [r2, #12]             @ b[3]
+    lsl   r4, ip, #1
+    orr   r4, r4, r3, lsr #31
+    lsl   r5, ip, #2
+    orr   r5, r5, r3, lsr #30
+    lsl   r6, ip, #3
+    orr   r6, r6, r3, lsr #29
+    str   ip, [sp, #136]            @ table[1][3]
+    str   r4, [sp, #168]            @ table[2][3]
+    eor   r3, r4, ip
+    str   r3, [sp, #200]            @ table[3][3]
+    str   r5, [sp, #232]            @ table[4][3]
+    eor   r3, r5, ip
+    str   r3, [sp, #264]            @ table[5][3]
+    eor   r3, r5, r4
+    str   r3, [sp, #296]            @ table[6][3]
+    eor   r3, r3, ip
+    str   r3, [sp, #328]            @ table[7][3]
+    str   r6, [sp, #360]            @ table[8][3]
+    eor   r3, r6, ip
+    str   r3, [sp, #392]            @ table[9][3]
+    eor   r3, r6, r4
+    str   r3, [sp, #424]            @ table[10][3]
+    eor   r3, r3, ip
+    str   r3, [sp, #456]            @ table[11][3]
+    eors  r6, r5
+    str   r6, [sp, #488]            @ table[12][3]
+    eor   r3, r6, ip
+    str   r3, [sp, #520]            @ table[13][3]
     eors  r6, r4
-    eors  r7, r5
-    str   r6, [sp, #504]            @ table[15][6]
-    str   r7, [sp, #508]            @ table[15][7]
-    eors  r6, r3
-    eor   r7, r7, ip
-    str   r6, [sp, #472]            @ table[14][6]
-    str   r7, [sp, #476]            @ table[14][7]
-    eor   r6, r6, r8
-    eor   r7, r7, r9
-    str   r6, [sp, #344]            @ table[10][6]
-    str   r7, [sp, #348]            @ table[10][7]
-    eors  r6, r3
-    eor   r7, r7, ip
-    str   r6, [sp, #376]            @ table[11][6]
-    str   r7, [sp, #380]            @ table[11][7]
+    str   r6, [sp, #552]            @ table[14][3]
+    eor   r6, r6, ip
+    str   r6, [sp, #584]            @ table[15][3]
+
+    @ table[u] = u * b, word 4
+    ldr   r3, [r2, #16]             @ b[4]
+    lsls  r4, r3, #1
+    orr   r4, r4, ip, lsr #31
+    lsls  r5, r3, #2
+    orr   r5, r5, ip, lsr #30
+    lsls  r6, r3, #3
+    orr   r6, r6, ip, lsr #29
+    str   r3, [sp, #140]            @ table[1][4]
+    str   r4, [sp, #172]            @ table[2][4]
+    eor   ip, r4, r3
+    str   ip, [sp, #204]            @ table[3][4]
+    str   r5, [sp, #236]            @ table[4][4]
+    eor   ip, r5, r3
+    str   ip, [sp, #268]            @ table[5][4]
+    eor   ip, r5, r4
+    str   ip, [sp, #300]            @ table[6][4]
+    eor   ip, ip, r3
+    str   ip, [sp, #332]            @ table[7][4]
+    str   r6, [sp, #364]            @ table[8][4]
+    eor   ip, r6, r3
+    str   ip, [sp, #396]            @ table[9][4]
+    eor   ip, r6, r4
+    str   ip, [sp, #428]            @ table[10][4]
+    eor   ip, ip, r3
+    str   ip, [sp, #460]            @ table[11][4]
+    eors  r6, r5
+    str   r6, [sp, #492]            @ table[12][4]
+    eor   ip, r6, r3
+    str   ip, [sp, #524]            @ table[13][4]
     eors  r6, r4
-    eors  r7, r5
-    str   r6, [sp, #312]            @ table[9][6]
-    str   r7, [sp, #316]            @ table[9][7]
+    str   r6, [sp, #556]            @ table[14][4]
     eors  r6, r3
-    eor   r7, r7, ip
-    str   r6, [sp, #280]            @ table[8][6]
-    str   r7, [sp, #284]            @ table[8][7]
+    str   r6, [sp, #588]            @ table[15][4]
+
+    @ table[u] = u * b, word 5
+    ldr   ip, [r2, #20]             @ b[5]
+    lsl   r4, ip, #1
+    orr   r4, r4, r3, lsr #31
+    lsl   r5, ip, #2
+    orr   r5, r5, r3, lsr #30
+    lsl   r6, ip, #3
+    orr   r6, r6, r3, lsr #29
+    str   ip, [sp, #144]            @ table[1][5]
+    str   r4, [sp, #176]            @ table[2][5]
+    eor   r3, r4, ip
+    str   r3, [sp, #208]            @ table[3][5]
+    str   r5, [sp, #240]            @ table[4][5]
+    eor   r3, r5, ip
+    str   r3, [sp, #272]            @ table[5][5]
+    eor   r3, r5, r4
+    str   r3, [sp, #304]            @ table[6][5]
+    eor   r3, r3, ip
+    str   r3, [sp, #336]            @ table[7][5]
+    str   r6, [sp, #368]            @ table[8][5]
+    eor   r3, r6, ip
+    str   r3, [sp, #400]            @ table[9][5]
+    eor   r3, r6, r4
+    str   r3, [sp, #432]            @ table[10][5]
+    eor   r3, r3, ip
+    str   r3, [sp, #464]            @ table[11][5]
+    eors  r6, r5
+    str   r6, [sp, #496]            @ table[12][5]
+    eor   r3, r6, ip
+    str   r3, [sp, #528]            @ table[13][5]
+    eors  r6, r4
+    str   r6, [sp, #560]            @ table[14][5]
+    eor   r6, r6, ip
+    str   r6, [sp, #592]            @ table[15][5]
+
+    @ table[u] = u * b, word 6
+    ldr   r3, [r2, #24]             @ b[6]
+    lsls  r4, r3, #1
+    orr   r4, r4, ip, lsr #31
+    lsls  r5, r3, #2
+    orr   r5, r5, ip, lsr #30
+    lsls  r6, r3, #3
+    orr   r6, r6, ip, lsr #29
+    str   r3, [sp, #148]            @ table[1][6]
+    str   r4, [sp, #180]            @ table[2][6]
+    eor   ip, r4, r3
+    str   ip, [sp, #212]            @ table[3][6]
+    str   r5, [sp, #244]            @ table[4][6]
+    eor   ip, r5, r3
+    str   ip, [sp, #276]            @ table[5][6]
+    eor   ip, r5, r4
+    str   ip, [sp, #308]            @ table[6][6]
+    eor   ip, ip, r3
+    str   ip, [sp, #340]            @ table[7][6]
+    str   r6, [sp, #372]            @ table[8][6]
+    eor   ip, r6, r3
+    str   ip, [sp, #404]            @ table[9][6]
+    eor   ip, r6, r4
+    str   ip, [sp, #436]            @ table[10][6]
+    eor   ip, ip, r3
+    str   ip, [sp, #468]            @ table[11][6]
+    eors  r6, r5
+    str   r6, [sp, #500]            @ table[12][6]
+    eor   ip, r6, r3
+    str   ip, [sp, #532]            @ table[13][6]
+    eors  r6, r4
+    str   r6, [sp, #564]            @ table[14][6]
+    eors  r6, r3
+    str   r6, [sp, #596]            @ table[15][6]
+
+    @ table[u] = u * b, word 7
+    ldr   r2, [r2, #28]             @ b[7]
+    lsl   ip, r2, #1
+    orr   ip, ip, r3, lsr #31
+    lsls  r4, r2, #2
+    orr   r4, r4, r3, lsr #30
+    lsls  r5, r2, #3
+    orr   r5, r5, r3, lsr #29
+    str   r2, [sp, #152]            @ table[1][7]
+    str   ip, [sp, #184]            @ table[2][7]
+    eor   r3, ip, r2
+    str   r3, [sp, #216]            @ table[3][7]
+    str   r4, [sp, #248]            @ table[4][7]
+    eor   r3, r4, r2
+    str   r3, [sp, #280]            @ table[5][7]
+    eor   r3, r4, ip
+    str   r3, [sp, #312]            @ table[6][7]
+    eors  r3, r2
+    str   r3, [sp, #344]            @ table[7][7]
+    str   r5, [sp, #376]            @ table[8][7]
+    eor   r3, r5, r2
+    str   r3, [sp, #408]            @ table[9][7]
+    eor   r3, r5, ip
+    str   r3, [sp, #440]            @ table[10][7]
+    eors  r3, r2
+    str   r3, [sp, #472]            @ table[11][7]
+    eors  r5, r4
+    str   r5, [sp, #504]            @ table[12][7]
+    eor   r3, r5, r2
+    str   r3, [sp, #536]            @ table[13][7]
+    eor   r5, r5, ip
+    str   r5, [sp, #568]            @ table[14][7]
+    eors  r5, r2
+    str   r5, [sp, #600]            @ table[15][7]
+
+    @ table[0] = 0
+    movs  r2, #0
+    str   r2, [sp, #92]             @ table[0][0]
+    str   r2, [sp, #96]             @ table[0][1]
+    str   r2, [sp, #100]            @ table[0][2]
+    str   r2, [sp, #104]            @ table[0][3]
+    str   r2, [sp, #108]            @ table[0][4]
+    str   r2, [sp, #112]            @ table[0][5]
+    str   r2, [sp, #116]            @ table[0][6]
+    str   r2, [sp, #120]            @ table[0][7]
+
+    @ a goes to the stack, which frees the register of its pointer
+    ldr   r2, [r1]                  @ a[0]
+    ldr   r3, [r1, #4]              @ a[1]
+    ldr   ip, [r1, #8]              @ a[2]
+    ldr   r4, [r1, #12]             @ a[3]
+    ldr   r5, [r1, #16]             @ a[4]
+    ldr   r6, [r1, #20]             @ a[5]
+    ldr   r7, [r1, #24]             @ a[6]
+    ldr   r1, [r1, #28]             @ a[7]
+    str   r2, [sp]                  @ digits[0]
+    str   r3, [sp, #4]              @ digits[1]
+    str   ip, [sp, #8]              @ digits[2]
+    str   r4, [sp, #12]             @ digits[3]
+    str   r5, [sp, #16]             @ digits[4]
+    str   r6, [sp, #20]             @ digits[5]
+    str   r7, [sp, #24]             @ digits[6]
+    str   r1, [sp, #28]             @ digits[7]
 
     @ column 0: add b times bits 28..31 of a[0]
-    ldr   r2, [r1]                  @ a[0]
+    ldrd  r1, r2, [sp]              @ digits[0], digits[1]
+    lsrs  r1, r1, #28
+    add   r1, sp, r1, lsl #5
     lsrs  r2, r2, #28
     add   r2, sp, r2, lsl #5
-    ldr   r3, [r2]
-    ldr   ip, [r2, #4]
-    ldr   r4, [r2, #8]
-    ldr   r5, [r2, #12]
-    ldr   r6, [r2, #16]
-    ldr   r7, [r2, #20]
-    ldr   r8, [r2, #24]
-    ldr   r2, [r2, #28]
+    ldr   r3, [r1, #92]
+    ldr   ip, [r1, #96]
+    ldr   r4, [r1, #100]
+    ldr   r5, [r1, #104]
+    ldr   r6, [r1, #108]
+    ldr   r7, [r1, #112]
+    ldr   r8, [r1, #116]
+    ldr   r1, [r1, #120]
+    ldr   r9, [r2, #92]
+    ldr   r10, [r2, #96]
+    ldr   r11, [r2, #100]
+    ldr   lr, [r2, #104]
+    str   r0, [sp, #604]            @ spill
+    ldr   r0, [r2, #108]
+    str   r3, [sp, #32]             @ sum[0]
 
     @ column 1: add b times bits 28..31 of a[1]
-    ldr   r9, [r1, #4]              @ a[1]
-    lsr   r9, r9, #28
-    add   r9, sp, r9, lsl #5
-    ldm   r9, {r10, r11, lr}
-    str   r0, [sp, #512]            @ spill
-    ldr   r0, [r9, #12]
-    eor   ip, ip, r10
-    eor   r4, r4, r11
-    eor   r5, r5, lr
-    eors  r6, r0
-    ldr   r0, [r9, #16]
-    ldr   r10, [r9, #20]
-    ldr   r11, [r9, #24]
-    ldr   r9, [r9, #28]
-    eors  r7, r0
-    eor   r8, r8, r10
-    eor   r2, r2, r11
-
-    @ column 2: add b times bits 28..31 of a[2]
-    ldr   r0, [r1, #8]              @ a[2]
-    lsrs  r0, r0, #28
-    add   r0, sp, r0, lsl #5
-    ldm   r0, {r10, r11, lr}
-    str   r3, [sp, #516]            @ spill
-    ldr   r3, [r0, #12]
+    eor   ip, ip, r9
+    str   ip, [sp, #36]             @ sum[1]
     eor   r4, r4, r10
     eor   r5, r5, r11
     eor   r6, r6, lr
-    eors  r7, r3
-    ldr   r3, [r0, #16]
-    ldr   r10, [r0, #20]
-    ldr   r11, [r0, #24]
-    ldr   r0, [r0, #28]
-    eor   r8, r8, r3
-    eor   r2, r2, r10
-    eor   r9, r9, r11
-
-    @ column 3: add b times bits 28..31 of a[3]
-    ldr   r3, [r1, #12]             @ a[3]
-    lsrs  r3, r3, #28
-    add   r3, sp, r3, lsl #5
-    ldm   r3, {r10, r11, lr}
-    str   ip, [sp, #520]            @ spill
-    ldr   ip, [r3, #12]
-    eor   r5, r5, r10
-    eor   r6, r6, r11
-    eor   r7, r7, lr
-    eor   r8, r8, ip
-    ldr   ip, [r3, #16]
-    ldr   r10, [r3, #20]
-    ldr   r11, [r3, #24]
-    ldr   r3, [r3, #28]
-    eor   r2, r2, ip
-    eor   r9, r9, r10
-    eor   r0, r0, r11
-
-    @ column 4: add b times bits 28..31 of a[4]
-    ldr   ip, [r1, #16]             @ a[4]
+    eors  r7, r0
+    ldr   r0, [r2, #112]
+    ldr   r3, [r2, #116]
+    ldr   r2, [r2, #120]
+    ldr   ip, [sp, #8]              @ digits[2]
+    ldr   r9, [sp, #12]             @ digits[3]
     lsr   ip, ip, #28
     add   ip, sp, ip, lsl #5
-    ldm   ip, {r10, r11, lr}
-    str   r4, [sp, #524]            @ spill
-    ldr   r4, [ip, #12]
+    lsr   r9, r9, #28
+    add   r9, sp, r9, lsl #5
+    eor   r8, r8, r0
+    eors  r1, r3
+
+    @ column 2: add b times bits 28..31 of a[2]
+    ldr   r0, [ip, #92]
+    ldr   r3, [ip, #96]
+    ldr   r10, [ip, #100]
+    ldr   r11, [ip, #104]
+    ldr   lr, [ip, #108]
+    eors  r4, r0
+    str   r4, [sp, #40]             @ sum[2]
+    eors  r5, r3
     eor   r6, r6, r10
     eor   r7, r7, r11
     eor   r8, r8, lr
-    eors  r2, r4
-    ldr   r4, [ip, #16]
-    ldr   r10, [ip, #20]
-    ldr   r11, [ip, #24]
-    ldr   ip, [ip, #28]
-    eor   r9, r9, r4
-    eor   r0, r0, r10
-    eor   r3, r3, r11
+    ldr   r0, [ip, #112]
+    ldr   r3, [ip, #116]
+    ldr   ip, [ip, #120]
+    ldr   r4, [r9, #92]
+    ldr   r10, [r9, #96]
+    ldr   r11, [r9, #100]
+    ldr   lr, [r9, #104]
+    eors  r1, r0
+    eors  r2, r3
+
+    @ column 3: add b times bits 28..31 of a[3]
+    eors  r5, r4
+    str   r5, [sp, #44]             @ sum[3]
+    eor   r6, r6, r10
+    eor   r7, r7, r11
+    eor   r8, r8, lr
+    ldr   r0, [r9, #108]
+    ldr   r3, [r9, #112]
+    ldr   r4, [r9, #116]
+    ldr   r5, [r9, #120]
+    ldr   r9, [sp, #16]             @ digits[4]
+    ldr   r10, [sp, #20]            @ digits[5]
+    lsr   r9, r9, #28
+    add   r9, sp, r9, lsl #5
+    lsr   r10, r10, #28
+    add   r10, sp, r10, lsl #5
+    eors  r1, r0
+    eors  r2, r3
+    eor   ip, ip, r4
+
+    @ column 4: add b times bits 28..31 of a[4]
+    ldr   r0, [r9, #92]
+    ldr   r3, [r9, #96]
+    ldr   r4, [r9, #100]
+    ldr   r11, [r9, #104]
+    ldr   lr, [r9, #108]
+    eors  r6, r0
+    str   r6, [sp, #48]             @ sum[4]
+    eors  r7, r3
+    eor   r8, r8, r4
+    eor   r1, r1, r11
+    eor   r2, r2, lr
+    ldr   r0, [r9, #112]
+    ldr   r3, [r9, #116]
+    ldr   r4, [r9, #120]
+    ldr   r6, [r10, #92]
+    ldr   r9, [r10, #96]
+    ldr   r11, [r10, #100]
+    ldr   lr, [r10, #104]
+    eor   ip, ip, r0
+    eors  r5, r3
 
     @ column 5: add b times bits 28..31 of a[5]
-    ldr   r4, [r1, #20]             @ a[5]
-    lsrs  r4, r4, #28
-    add   r4, sp, r4, lsl #5
-    ldm   r4, {r10, r11, lr}
-    str   r5, [sp, #528]            @ spill
-    ldr   r5, [r4, #12]
-    eor   r7, r7, r10
-    eor   r8, r8, r11
+    eors  r7, r6
+    str   r7, [sp, #52]             @ sum[5]
+    eor   r8, r8, r9
+    eor   r1, r1, r11
     eor   r2, r2, lr
-    eor   r9, r9, r5
-    ldr   r5, [r4, #16]
-    ldr   r10, [r4, #20]
-    ldr   r11, [r4, #24]
-    ldr   r4, [r4, #28]
-    eors  r0, r5
-    eor   r3, r3, r10
-    eor   ip, ip, r11
+    ldr   r0, [r10, #108]
+    ldr   r3, [r10, #112]
+    ldr   r6, [r10, #116]
+    ldr   r7, [r10, #120]
+    ldr   r9, [sp, #24]             @ digits[6]
+    ldr   r10, [sp, #24]            @ digits[6]
+    lsr   r9, r9, #28
+    add   r9, sp, r9, lsl #5
+    ubfx  r10, r10, #24, #4
+    add   r10, sp, r10, lsl #5
+    eor   ip, ip, r0
+    eors  r5, r3
+    eors  r4, r6
 
     @ column 6: add b times bits 28..31 of a[6]
-    ldr   r5, [r1, #24]             @ a[6]
-    lsrs  r5, r5, #28
-    add   r5, sp, r5, lsl #5
-    ldm   r5, {r10, r11, lr}
-    str   r6, [sp, #532]            @ spill
-    ldr   r6, [r5, #12]
-    eor   r8, r8, r10
-    eor   r2, r2, r11
-    eor   r9, r9, lr
-    eors  r0, r6
-    ldr   r6, [r5, #16]
-    ldr   r10, [r5, #20]
-    ldr   r11, [r5, #24]
-    ldr   r5, [r5, #28]
-    eors  r3, r6
-    eor   ip, ip, r10
-    eor   r4, r4, r11
-
-    @ column 7: add b times bits 28..31 of a[7]
-
-    @ shift the sum left by 4; words on the stack follow as they come back
-    lsls  r6, r2, #4
-    lsl   r10, r9, #4
-    orr   r10, r10, r2, lsr #28
-    lsls  r2, r0, #4
-    orr   r2, r2, r9, lsr #28
-    lsl   r9, r3, #4
-    orr   r9, r9, r0, lsr #28
-    lsl   r0, ip, #4
-    orr   r0, r0, r3, lsr #28
-    lsls  r3, r4, #4
-    orr   r3, r3, ip, lsr #28
-    lsls  r5, r5, #4
-    orr   r5, r5, r4, lsr #28
-
-    @ column 7: add b times bits 24..27 of a[7]
+    ldr   r0, [r9, #92]
+    ldr   r3, [r9, #96]
+    ldr   r6, [r9, #100]
+    ldr   r11, [r9, #104]
+    ldr   lr, [r9, #108]
+    eor   r8, r8, r0
+    eors  r1, r3
+    eors  r2, r6
+    eor   ip, ip, r11
+    eor   r5, r5, lr
+    ldr   r0, [r9, #112]
+    ldr   r3, [r9, #116]
+    ldr   r6, [r9, #120]
+    ldr   r9, [r10, #120]
+    ldr   r11, [r10, #116]
+    ldr   lr, [r10, #112]
+    eors  r4, r0
+    eors  r7, r3
 
     @ column 6: add b times bits 24..27 of a[6]
+    eor   r9, r9, r7, lsr #28
+    eor   r9, r9, r6, lsl #4
+    str   r9, [sp, #84]             @ sum[13]
+    eor   r11, r11, r4, lsr #28
+    eor   r11, r11, r7, lsl #4
+    eor   lr, lr, r5, lsr #28
+    eor   lr, lr, r4, lsl #4
+    ldr   r0, [r10, #108]
+    ldr   r3, [r10, #104]
+    ldr   r4, [r10, #100]
+    ldr   r6, [r10, #96]
+    ldr   r7, [r10, #92]
+    ldr   r9, [sp, #52]             @ sum[5]
+    ldr   r10, [sp, #20]            @ digits[5]
+    ubfx  r10, r10, #24, #4
+    add   r10, sp, r10, lsl #5
+    eor   r0, r0, ip, lsr #28
+    eor   r0, r0, r5, lsl #4
+    eor   r3, r3, r2, lsr #28
+    eor   r3, r3, ip, lsl #4
+    eor   r4, r4, r1, lsr #28
+    eor   r4, r4, r2, lsl #4
     eor   r6, r6, r8, lsr #28
-    ldr   ip, [r1, #24]             @ a[6]
-    ubfx  ip, ip, #24, #4
-    add   ip, sp, ip, lsl #5
-    ldr   r4, [ip, #28]
-    ldr   r11, [ip, #24]
-    ldr   lr, [ip, #20]
-    str   r1, [sp, #536]            @ spill
-    ldr   r1, [ip, #16]
-    eors  r5, r4
-    eor   r3, r3, r11
-    eor   r0, r0, lr
-    eor   r9, r9, r1
-    ldr   r1, [ip, #12]
-    ldr   r4, [ip, #8]
-    ldr   r11, [ip, #4]
-    ldr   ip, [ip]
-    eors  r2, r1
-    eor   r10, r10, r4
-    eor   r6, r6, r11
-    eor   ip, ip, r8, lsl #4
+    eor   r6, r6, r1, lsl #4
+    eor   r7, r7, r9, lsr #28
+    eor   r7, r7, r8, lsl #4
 
     @ column 5: add b times bits 24..27 of a[5]
-    eor   ip, ip, r7, lsr #28
-    ldr   r1, [sp, #536]            @ reload
-    ldr   r4, [r1, #20]             @ a[5]
-    ubfx  r4, r4, #24, #4
-    add   r4, sp, r4, lsl #5
-    ldr   r8, [r4, #28]
-    ldr   r11, [r4, #24]
-    ldr   lr, [r4, #20]
-    str   r5, [sp, #540]            @ spill
-    ldr   r5, [r4, #16]
-    eor   r3, r3, r8
-    eor   r0, r0, r11
-    eor   r9, r9, lr
-    eors  r2, r5
-    ldr   r5, [r4, #12]
-    ldr   r8, [r4, #8]
-    ldr   r11, [r4, #4]
-    ldr   r4, [r4]
-    eor   r10, r10, r5
-    eor   r6, r6, r8
-    eor   ip, ip, r11
-    eor   r4, r4, r7, lsl #4
-
-    @ column 4: add b times bits 24..27 of a[4]
-    ldr   r5, [sp, #532]            @ reload
-    eor   r4, r4, r5, lsr #28
-    ldr   r7, [r1, #16]             @ a[4]
-    ubfx  r7, r7, #24, #4
-    add   r7, sp, r7, lsl #5
-    ldr   r8, [r7, #28]
-    ldr   r11, [r7, #24]
-    ldr   lr, [r7, #20]
-    str   r3, [sp, #532]            @ spill
-    ldr   r3, [r7, #16]
-    eor   r0, r0, r8
-    eor   r9, r9, r11
-    eor   r2, r2, lr
-    eor   r10, r10, r3
-    ldr   r3, [r7, #12]
-    ldr   r8, [r7, #8]
-    ldr   r11, [r7, #4]
-    ldr   r7, [r7]
-    eors  r6, r3
-    eor   ip, ip, r8
-    eor   r4, r4, r11
-    eor   r7, r7, r5, lsl #4
-
-    @ column 3: add b times bits 24..27 of a[3]
-    ldr   r3, [sp, #528]            @ reload
-    eor   r7, r7, r3, lsr #28
-    ldr   r5, [r1, #12]             @ a[3]
-    ubfx  r5, r5, #24, #4
-    add   r5, sp, r5, lsl #5
-    ldr   r8, [r5, #28]
-    ldr   r11, [r5, #24]
-    ldr   lr, [r5, #20]
-    str   r0, [sp, #528]            @ spill
-    ldr   r0, [r5, #16]
-    eor   r9, r9, r8
-    eor   r2, r2, r11
-    eor   r10, r10, lr
-    eors  r6, r0
-    ldr   r0, [r5, #12]
-    ldr   r8, [r5, #8]
-    ldr   r11, [r5, #4]
-    ldr   r5, [r5]
-    eor   ip, ip, r0
+    ldr   r1, [r10, #120]
+    ldr   r2, [r10, #116]
+    ldr   ip, [r10, #112]
+    ldr   r5, [r10, #108]
+    ldr   r8, [r10, #104]
+    eor   r11, r11, r1
+    str   r11, [sp, #80]            @ sum[12]
+    eor   lr, lr, r2
+    eor   r0, r0, ip
+    eors  r3, r5
     eor   r4, r4, r8
-    eor   r7, r7, r11
-    eor   r5, r5, r3, lsl #4
-
-    @ column 2: add b times bits 24..27 of a[2]
-    ldr   r0, [sp, #524]            @ reload
-    eor   r5, r5, r0, lsr #28
-    ldr   r3, [r1, #8]              @ a[2]
-    ubfx  r3, r3, #24, #4
-    add   r3, sp, r3, lsl #5
-    ldr   r8, [r3, #28]
-    ldr   r11, [r3, #24]
-    ldr   lr, [r3, #20]
-    str   r9, [sp, #524]            @ spill
-    ldr   r9, [r3, #16]
-    eor   r2, r2, r8
-    eor   r10, r10, r11
-    eor   r6, r6, lr
-    eor   ip, ip, r9
-    ldr   r8, [r3, #12]
-    ldr   r9, [r3, #8]
-    ldr   r11, [r3, #4]
-    ldr   r3, [r3]
-    eor   r4, r4, r8
-    eor   r7, r7, r9
-    eor   r5, r5, r11
-    eor   r3, r3, r0, lsl #4
-
-    @ column 1: add b times bits 24..27 of a[1]
-    ldr   r0, [sp, #520]            @ reload
-    eor   r3, r3, r0, lsr #28
-    ldr   r8, [r1, #4]              @ a[1]
+    ldr   r1, [r10, #100]
+    ldr   r2, [r10, #96]
+    ldr   ip, [r10, #92]
+    ldr   r5, [sp, #48]             @ sum[4]
+    ldr   r8, [sp, #16]             @ digits[4]
+    ldr   r10, [sp, #44]            @ sum[3]
+    ldr   r11, [sp, #12]            @ digits[3]
     ubfx  r8, r8, #24, #4
     add   r8, sp, r8, lsl #5
-    ldr   r9, [r8, #28]
-    ldr   r11, [r8, #24]
-    ldr   lr, [r8, #20]
-    str   r2, [sp, #520]            @ spill
-    ldr   r2, [r8, #16]
-    eor   r10, r10, r9
-    eor   r6, r6, r11
-    eor   ip, ip, lr
-    eors  r4, r2
-    ldr   r2, [r8, #12]
-    ldr   r9, [r8, #8]
-    ldr   r11, [r8, #4]
-    ldr   r8, [r8]
+    ubfx  r11, r11, #24, #4
+    add   r11, sp, r11, lsl #5
+    eors  r6, r1
     eors  r7, r2
-    eor   r5, r5, r9
-    eor   r3, r3, r11
-    eor   r8, r8, r0, lsl #4
+    eor   ip, ip, r5, lsr #28
+    eor   ip, ip, r9, lsl #4
 
-    @ column 0: add b times bits 24..27 of a[0]
-    ldr   r0, [sp, #516]            @ reload
-    eor   r8, r8, r0, lsr #28
-    ldr   r2, [r1]                  @ a[0]
-    ubfx  r2, r2, #24, #4
-    add   r2, sp, r2, lsl #5
-    ldr   r9, [r2, #28]
-    ldr   r11, [r2, #24]
-    ldr   lr, [r2, #20]
-    str   r10, [sp, #516]           @ spill
-    ldr   r10, [r2, #16]
-    eor   r6, r6, r9
-    eor   ip, ip, r11
-    eor   r4, r4, lr
-    eor   r7, r7, r10
-    ldr   r9, [r2, #12]
-    ldr   r10, [r2, #8]
-    ldr   r11, [r2, #4]
-    ldr   r2, [r2]
-    eor   r5, r5, r9
-    eor   r3, r3, r10
-    eor   r8, r8, r11
-    eor   r2, r2, r0, lsl #4
-
-    @ shift the sum left by 4; words on the stack follow as they come back
-    lsl   r0, r8, #4
-    orr   r0, r0, r2, lsr #28
-    lsl   r9, r3, #4
-    orr   r9, r9, r8, lsr #28
-    lsl   r8, r5, #4
-    orr   r8, r8, r3, lsr #28
-    lsls  r3, r7, #4
-    orr   r3, r3, r5, lsr #28
-    lsls  r5, r4, #4
-    orr   r5, r5, r7, lsr #28
-    lsl   r7, ip, #4
-    orr   r7, r7, r4, lsr #28
-    lsls  r4, r6, #4
-    orr   r4, r4, ip, lsr #28
-    lsrs  r6, r6, #28
-
-    @ column 0: add b times bits 20..23 of a[0]
-    ldr   ip, [r1]                  @ a[0]
-    ubfx  ip, ip, #20, #4
-    add   ip, sp, ip, lsl #5
-    ldr   r10, [ip]
-    ldr   r11, [ip, #4]
-    ldr   lr, [ip, #8]
-    ldr   r1, [ip, #12]
-    eor   r10, r10, r2, lsl #4
-    eor   r0, r0, r11
-    eor   r9, r9, lr
-    eor   r8, r8, r1
-    ldr   r1, [ip, #16]
-    ldr   r2, [ip, #20]
-    ldr   r11, [ip, #24]
-    ldr   ip, [ip, #28]
-    eors  r3, r1
-    eors  r5, r2
-    eor   r7, r7, r11
-    eor   r4, r4, ip
-
-    @ column 1: add b times bits 20..23 of a[1]
-    ldr   r1, [sp, #516]            @ reload
-    lsrs  r2, r1, #28
-    eor   r6, r6, r1, lsl #4
-    ldr   r1, [sp, #536]            @ reload
-    ldr   ip, [r1, #4]              @ a[1]
-    ubfx  ip, ip, #20, #4
-    add   ip, sp, ip, lsl #5
-    ldm   ip, {r11, lr}
-    str   r10, [sp, #516]           @ spill
-    ldrd  r10, r1, [ip, #8]
-    eor   r0, r0, r11
-    eor   r9, r9, lr
-    eor   r8, r8, r10
-    eors  r3, r1
-    ldr   r1, [ip, #16]
-    ldr   r10, [ip, #20]
-    ldr   r11, [ip, #24]
-    ldr   ip, [ip, #28]
-    eors  r5, r1
-    eor   r7, r7, r10
-    eor   r4, r4, r11
-    eor   r6, r6, ip
-
-    @ column 2: add b times bits 20..23 of a[2]
-    ldr   r1, [sp, #520]            @ reload
-    lsr   ip, r1, #28
-    eor   r2, r2, r1, lsl #4
-    ldr   r1, [sp, #536]            @ reload
-    ldr   r10, [r1, #8]             @ a[2]
-    ubfx  r10, r10, #20, #4
-    add   r10, sp, r10, lsl #5
-    ldm   r10, {r11, lr}
-    str   r0, [sp, #520]            @ spill
-    ldrd  r0, r1, [r10, #8]
-    eor   r9, r9, r11
-    eor   r8, r8, lr
-    eors  r3, r0
-    eors  r5, r1
-    ldr   r0, [r10, #16]
-    ldr   r1, [r10, #20]
-    ldr   r11, [r10, #24]
-    ldr   r10, [r10, #28]
-    eors  r7, r0
+    @ column 4: add b times bits 24..27 of a[4]
+    ldr   r1, [r8, #120]
+    ldr   r2, [r8, #116]
+    ldr   r9, [r8, #112]
+    eor   lr, lr, r1
+    str   lr, [sp, #76]             @ sum[11]
+    eors  r0, r2
+    eor   r3, r3, r9
+    ldr   r1, [r8, #108]
+    ldr   r2, [r8, #104]
+    ldr   r9, [r8, #100]
+    ldr   lr, [r8, #96]
+    ldr   r8, [r8, #92]
     eors  r4, r1
-    eor   r6, r6, r11
-    eor   r2, r2, r10
-
-    @ column 3: add b times bits 20..23 of a[3]
-    ldr   r0, [sp, #524]            @ reload
-    lsrs  r1, r0, #28
-    eor   ip, ip, r0, lsl #4
-    ldr   r0, [sp, #536]            @ reload
-    ldr   r10, [r0, #12]            @ a[3]
-    ubfx  r10, r10, #20, #4
-    add   r10, sp, r10, lsl #5
-    ldm   r10, {r11, lr}
-    str   r9, [sp, #524]            @ spill
-    ldrd  r9, r0, [r10, #8]
-    eor   r8, r8, r11
-    eor   r3, r3, lr
-    eor   r5, r5, r9
-    eors  r7, r0
-    ldr   r0, [r10, #16]
-    ldr   r9, [r10, #20]
-    ldr   r11, [r10, #24]
-    ldr   r10, [r10, #28]
-    eors  r4, r0
-    eor   r6, r6, r9
-    eor   r2, r2, r11
-    eor   ip, ip, r10
-
-    @ column 4: add b times bits 20..23 of a[4]
-    ldr   r0, [sp, #528]            @ reload
-    lsr   r9, r0, #28
-    eor   r1, r1, r0, lsl #4
-    ldr   r0, [sp, #536]            @ reload
-    ldr   r10, [r0, #16]            @ a[4]
-    ubfx  r10, r10, #20, #4
-    add   r10, sp, r10, lsl #5
-    ldm   r10, {r11, lr}
-    str   r8, [sp, #528]            @ spill
-    ldrd  r8, r0, [r10, #8]
-    eor   r3, r3, r11
-    eor   r5, r5, lr
-    eor   r7, r7, r8
-    eors  r4, r0
-    ldr   r0, [r10, #16]
-    ldr   r8, [r10, #20]
-    ldr   r11, [r10, #24]
-    ldr   r10, [r10, #28]
-    eors  r6, r0
-    eor   r2, r2, r8
-    eor   ip, ip, r11
-    eor   r1, r1, r10
-
-    @ column 5: add b times bits 20..23 of a[5]
-    ldr   r0, [sp, #532]            @ reload
-    lsr   r8, r0, #28
-    eor   r9, r9, r0, lsl #4
-    ldr   r0, [sp, #536]            @ reload
-    ldr   r10, [r0, #20]            @ a[5]
-    ubfx  r10, r10, #20, #4
-    add   r10, sp, r10, lsl #5
-    ldm   r10, {r11, lr}
-    str   r3, [sp, #532]            @ spill
-    ldrd  r3, r0, [r10, #8]
-    eor   r5, r5, r11
-    eor   r7, r7, lr
-    eors  r4, r3
-    eors  r6, r0
-    ldr   r0, [r10, #16]
-    ldr   r3, [r10, #20]
-    ldr   r11, [r10, #24]
-    ldr   r10, [r10, #28]
-    eors  r2, r0
-    eor   ip, ip, r3
-    eor   r1, r1, r11
-    eor   r9, r9, r10
-
-    @ column 6: add b times bits 20..23 of a[6]
-    ldr   r0, [sp, #540]            @ reload
-    eor   r8, r8, r0, lsl #4
-    ldr   r0, [sp, #536]            @ reload
-    ldr   r3, [r0, #24]             @ a[6]
-    ubfx  r3, r3, #20, #4
-    add   r3, sp, r3, lsl #5
-    ldm   r3, {r10, r11, lr}
-    str   r5, [sp, #540]            @ spill
-    ldr   r5, [r3, #12]
-    eor   r7, r7, r10
-    eor   r4, r4, r11
-    eor   r6, r6, lr
-    eors  r2, r5
-    ldr   r5, [r3, #16]
-    ldr   r10, [r3, #20]
-    ldr   r11, [r3, #24]
-    ldr   r3, [r3, #28]
-    eor   ip, ip, r5
-    eor   r1, r1, r10
-    eor   r9, r9, r11
-    eor   r8, r8, r3
-
-    @ column 7: add b times bits 20..23 of a[7]
-
-    @ shift the sum left by 4; words on the stack follow as they come back
-    lsls  r3, r4, #4
-    lsls  r5, r6, #4
-    orr   r5, r5, r4, lsr #28
-    lsls  r4, r2, #4
-    orr   r4, r4, r6, lsr #28
-    lsl   r6, ip, #4
-    orr   r6, r6, r2, lsr #28
-    lsls  r2, r1, #4
-    orr   r2, r2, ip, lsr #28
-    lsl   ip, r9, #4
-    orr   ip, ip, r1, lsr #28
-    lsl   r8, r8, #4
-    orr   r8, r8, r9, lsr #28
-
-    @ column 7: add b times bits 16..19 of a[7]
-
-    @ column 6: add b times bits 16..19 of a[6]
-    eor   r3, r3, r7, lsr #28
-    ldr   r1, [r0, #24]             @ a[6]
-    ubfx  r1, r1, #16, #4
-    add   r1, sp, r1, lsl #5
-    ldr   r9, [r1, #28]
-    ldr   r10, [r1, #24]
-    ldr   r11, [r1, #20]
-    ldr   lr, [r1, #16]
-    eor   r8, r8, r9
-    eor   ip, ip, r10
-    eor   r2, r2, r11
-    eor   r6, r6, lr
-    ldr   r9, [r1, #12]
-    ldr   r10, [r1, #8]
-    ldr   r11, [r1, #4]
-    ldr   r1, [r1]
-    eor   r4, r4, r9
-    eor   r5, r5, r10
-    eor   r3, r3, r11
-    eor   r1, r1, r7, lsl #4
-
-    @ column 5: add b times bits 16..19 of a[5]
-    ldr   r7, [sp, #540]            @ reload
-    eor   r1, r1, r7, lsr #28
-    ldr   r9, [r0, #20]             @ a[5]
-    ubfx  r9, r9, #16, #4
-    add   r9, sp, r9, lsl #5
-    ldr   r10, [r9, #28]
-    ldr   r11, [r9, #24]
-    ldr   lr, [r9, #20]
-    str   r8, [sp, #540]            @ spill
-    ldr   r8, [r9, #16]
-    eor   ip, ip, r10
-    eor   r2, r2, r11
-    eor   r6, r6, lr
-    eor   r4, r4, r8
-    ldr   r8, [r9, #12]
-    ldr   r10, [r9, #8]
-    ldr   r11, [r9, #4]
-    ldr   r9, [r9]
-    eor   r5, r5, r8
-    eor   r3, r3, r10
-    eor   r1, r1, r11
-    eor   r9, r9, r7, lsl #4
-
-    @ column 4: add b times bits 16..19 of a[4]
-    ldr   r7, [sp, #532]            @ reload
-    eor   r9, r9, r7, lsr #28
-    ldr   r8, [r0, #16]             @ a[4]
-    ubfx  r8, r8, #16, #4
-    add   r8, sp, r8, lsl #5
-    ldr   r10, [r8, #28]
-    ldr   r11, [r8, #24]
-    ldr   lr, [r8, #20]
-    str   ip, [sp, #532]            @ spill
-    ldr   ip, [r8, #16]
-    eor   r2, r2, r10
-    eor   r6, r6, r11
-    eor   r4, r4, lr
-    eor   r5, r5, ip
-    ldr   ip, [r8, #12]
-    ldr   r10, [r8, #8]
-    ldr   r11, [r8, #4]
-    ldr   r8, [r8]
-    eor   r3, r3, ip
-    eor   r1, r1, r10
-    eor   r9, r9, r11
-    eor   r8, r8, r7, lsl #4
-
-    @ column 3: add b times bits 16..19 of a[3]
-    ldr   ip, [sp, #528]            @ reload
-    eor   r8, r8, ip, lsr #28
-    ldr   r7, [r0, #12]             @ a[3]
-    ubfx  r7, r7, #16, #4
-    add   r7, sp, r7, lsl #5
-    ldr   r10, [r7, #28]
-    ldr   r11, [r7, #24]
-    ldr   lr, [r7, #20]
-    str   r2, [sp, #528]            @ spill
-    ldr   r2, [r7, #16]
-    eor   r6, r6, r10
-    eor   r4, r4, r11
-    eor   r5, r5, lr
-    eors  r3, r2
-    ldr   r2, [r7, #12]
-    ldr   r10, [r7, #8]
-    ldr   r11, [r7, #4]
-    ldr   r7, [r7]
-    eors  r1, r2
-    eor   r9, r9, r10
-    eor   r8, r8, r11
-    eor   r7, r7, ip, lsl #4
-
-    @ column 2: add b times bits 16..19 of a[2]
-    ldr   r2, [sp, #524]            @ reload
-    eor   r7, r7, r2, lsr #28
-    ldr   ip, [r0, #8]              @ a[2]
-    ubfx  ip, ip, #16, #4
-    add   ip, sp, ip, lsl #5
-    ldr   r10, [ip, #28]
-    ldr   r11, [ip, #24]
-    ldr   lr, [ip, #20]
-    str   r6, [sp, #524]            @ spill
-    ldr   r6, [ip, #16]
-    eor   r4, r4, r10
-    eor   r5, r5, r11
-    eor   r3, r3, lr
-    eors  r1, r6
-    ldr   r6, [ip, #12]
-    ldr   r10, [ip, #8]
-    ldr   r11, [ip, #4]
-    ldr   ip, [ip]
-    eor   r9, r9, r6
-    eor   r8, r8, r10
-    eor   r7, r7, r11
-    eor   ip, ip, r2, lsl #4
-
-    @ column 1: add b times bits 16..19 of a[1]
-    ldr   r2, [sp, #520]            @ reload
-    eor   ip, ip, r2, lsr #28
-    ldr   r6, [r0, #4]              @ a[1]
-    ubfx  r6, r6, #16, #4
-    add   r6, sp, r6, lsl #5
-    ldr   r10, [r6, #28]
-    ldr   r11, [r6, #24]
-    ldr   lr, [r6, #20]
-    str   r4, [sp, #520]            @ spill
-    ldr   r4, [r6, #16]
-    eor   r5, r5, r10
-    eor   r3, r3, r11
-    eor   r1, r1, lr
-    eor   r9, r9, r4
-    ldr   r4, [r6, #12]
-    ldr   r10, [r6, #8]
-    ldr   r11, [r6, #4]
-    ldr   r6, [r6]
-    eor   r8, r8, r4
-    eor   r7, r7, r10
-    eor   ip, ip, r11
-    eor   r6, r6, r2, lsl #4
-
-    @ column 0: add b times bits 16..19 of a[0]
-    ldr   r2, [sp, #516]            @ reload
-    eor   r6, r6, r2, lsr #28
-    ldr   r4, [r0]                  @ a[0]
-    ubfx  r4, r4, #16, #4
-    add   r4, sp, r4, lsl #5
-    ldr   r10, [r4, #28]
-    ldr   r11, [r4, #24]
-    ldr   lr, [r4, #20]
-    str   r5, [sp, #516]            @ spill
-    ldr   r5, [r4, #16]
-    eor   r3, r3, r10
-    eor   r1, r1, r11
-    eor   r9, r9, lr
-    eor   r8, r8, r5
-    ldr   r5, [r4, #12]
-    ldr   r10, [r4, #8]
-    ldr   r11, [r4, #4]
-    ldr   r4, [r4]
-    eors  r7, r5
-    eor   ip, ip, r10
-    eor   r6, r6, r11
-    eor   r4, r4, r2, lsl #4
-
-    @ shift the sum left by 4; words on the stack follow as they come back
-    lsls  r2, r6, #4
-    orr   r2, r2, r4, lsr #28
-    lsl   r5, ip, #4
-    orr   r5, r5, r6, lsr #28
-    lsls  r6, r7, #4
-    orr   r6, r6, ip, lsr #28
-    lsl   ip, r8, #4
-    orr   ip, ip, r7, lsr #28
-    lsl   r7, r9, #4
-    orr   r7, r7, r8, lsr #28
-    lsl   r8, r1, #4
-    orr   r8, r8, r9, lsr #28
-    lsl   r9, r3, #4
-    orr   r9, r9, r1, lsr #28
-    lsrs  r3, r3, #28
-
-    @ column 0: add b times bits 12..15 of a[0]
-    ldr   r1, [r0]                  @ a[0]
-    ubfx  r1, r1, #12, #4
-    add   r1, sp, r1, lsl #5
-    ldr   r10, [r1]
-    ldr   r11, [r1, #4]
-    ldr   lr, [r1, #8]
-    ldr   r0, [r1, #12]
-    eor   r10, r10, r4, lsl #4
-    eor   r2, r2, r11
-    eor   r5, r5, lr
-    eors  r6, r0
-    ldr   r0, [r1, #16]
-    ldr   r4, [r1, #20]
-    ldr   r11, [r1, #24]
-    ldr   r1, [r1, #28]
-    eor   ip, ip, r0
-    eors  r7, r4
-    eor   r8, r8, r11
-    eor   r9, r9, r1
-
-    @ column 1: add b times bits 12..15 of a[1]
-    ldr   r0, [sp, #516]            @ reload
-    lsrs  r1, r0, #28
-    eor   r3, r3, r0, lsl #4
-    ldr   r0, [sp, #536]            @ reload
-    ldr   r4, [r0, #4]              @ a[1]
-    ubfx  r4, r4, #12, #4
-    add   r4, sp, r4, lsl #5
-    ldm   r4, {r11, lr}
-    str   r10, [sp, #516]           @ spill
-    ldrd  r10, r0, [r4, #8]
-    eor   r2, r2, r11
-    eor   r5, r5, lr
-    eor   r6, r6, r10
-    eor   ip, ip, r0
-    ldr   r0, [r4, #16]
-    ldr   r10, [r4, #20]
-    ldr   r11, [r4, #24]
-    ldr   r4, [r4, #28]
-    eors  r7, r0
-    eor   r8, r8, r10
-    eor   r9, r9, r11
-    eors  r3, r4
-
-    @ column 2: add b times bits 12..15 of a[2]
-    ldr   r0, [sp, #520]            @ reload
-    lsrs  r4, r0, #28
-    eor   r1, r1, r0, lsl #4
-    ldr   r0, [sp, #536]            @ reload
-    ldr   r10, [r0, #8]             @ a[2]
-    ubfx  r10, r10, #12, #4
-    add   r10, sp, r10, lsl #5
-    ldm   r10, {r11, lr}
-    str   r2, [sp, #520]            @ spill
-    ldrd  r2, r0, [r10, #8]
-    eor   r5, r5, r11
-    eor   r6, r6, lr
-    eor   ip, ip, r2
-    eors  r7, r0
-    ldr   r0, [r10, #16]
-    ldr   r2, [r10, #20]
-    ldr   r11, [r10, #24]
-    ldr   r10, [r10, #28]
-    eor   r8, r8, r0
-    eor   r9, r9, r2
-    eor   r3, r3, r11
-    eor   r1, r1, r10
-
-    @ column 3: add b times bits 12..15 of a[3]
-    ldr   r0, [sp, #524]            @ reload
-    lsrs  r2, r0, #28
-    eor   r4, r4, r0, lsl #4
-    ldr   r0, [sp, #536]            @ reload
-    ldr   r10, [r0, #12]            @ a[3]
-    ubfx  r10, r10, #12, #4
-    add   r10, sp, r10, lsl #5
-    ldm   r10, {r11, lr}
-    str   r5, [sp, #524]            @ spill
-    ldrd  r5, r0, [r10, #8]
-    eor   r6, r6, r11
+    eors  r6, r2
+    eor   r7, r7, r9
     eor   ip, ip, lr
-    eors  r7, r5
-    eor   r8, r8, r0
-    ldr   r0, [r10, #16]
-    ldr   r5, [r10, #20]
-    ldr   r11, [r10, #24]
-    ldr   r10, [r10, #28]
-    eor   r9, r9, r0
-    eors  r3, r5
-    eor   r1, r1, r11
-    eor   r4, r4, r10
-
-    @ column 4: add b times bits 12..15 of a[4]
-    ldr   r0, [sp, #528]            @ reload
-    lsrs  r5, r0, #28
-    eor   r2, r2, r0, lsl #4
-    ldr   r0, [sp, #536]            @ reload
-    ldr   r10, [r0, #16]            @ a[4]
-    ubfx  r10, r10, #12, #4
-    add   r10, sp, r10, lsl #5
-    ldm   r10, {r11, lr}
-    str   r6, [sp, #528]            @ spill
-    ldrd  r6, r0, [r10, #8]
-    eor   ip, ip, r11
-    eor   r7, r7, lr
-    eor   r8, r8, r6
-    eor   r9, r9, r0
-    ldr   r0, [r10, #16]
-    ldr   r6, [r10, #20]
-    ldr   r11, [r10, #24]
-    ldr   r10, [r10, #28]
-    eors  r3, r0
-    eors  r1, r6
-    eor   r4, r4, r11
-    eor   r2, r2, r10
-
-    @ column 5: add b times bits 12..15 of a[5]
-    ldr   r0, [sp, #532]            @ reload
-    lsrs  r6, r0, #28
-    eor   r5, r5, r0, lsl #4
-    ldr   r0, [sp, #536]            @ reload
-    ldr   r10, [r0, #20]            @ a[5]
-    ubfx  r10, r10, #12, #4
-    add   r10, sp, r10, lsl #5
-    ldm   r10, {r11, lr}
-    str   ip, [sp, #532]            @ spill
-    ldrd  ip, r0, [r10, #8]
-    eor   r7, r7, r11
-    eor   r8, r8, lr
-    eor   r9, r9, ip
-    eors  r3, r0
-    ldr   r0, [r10, #16]
-    ldr   ip, [r10, #20]
-    ldr   r11, [r10, #24]
-    ldr   r10, [r10, #28]
-    eors  r1, r0
-    eor   r4, r4, ip
-    eor   r2, r2, r11
-    eor   r5, r5, r10
-
-    @ column 6: add b times bits 12..15 of a[6]
-    ldr   r0, [sp, #540]            @ reload
-    eor   r6, r6, r0, lsl #4
-    ldr   r0, [sp, #536]            @ reload
-    ldr   ip, [r0, #24]             @ a[6]
-    ubfx  ip, ip, #12, #4
-    add   ip, sp, ip, lsl #5
-    ldm   ip, {r10, r11, lr}
-    str   r7, [sp, #540]            @ spill
-    ldr   r7, [ip, #12]
-    eor   r8, r8, r10
-    eor   r9, r9, r11
-    eor   r3, r3, lr
-    eors  r1, r7
-    ldr   r7, [ip, #16]
-    ldr   r10, [ip, #20]
-    ldr   r11, [ip, #24]
-    ldr   ip, [ip, #28]
-    eors  r4, r7
-    eor   r2, r2, r10
-    eor   r5, r5, r11
-    eor   r6, r6, ip
-
-    @ column 7: add b times bits 12..15 of a[7]
-
-    @ shift the sum left by 4; words on the stack follow as they come back
-    lsl   ip, r3, #4
-    orr   ip, ip, r9, lsr #28
-    lsls  r7, r1, #4
-    orr   r7, r7, r3, lsr #28
-    lsls  r3, r4, #4
-    orr   r3, r3, r1, lsr #28
-    lsls  r1, r2, #4
-    orr   r1, r1, r4, lsr #28
-    lsls  r4, r5, #4
-    orr   r4, r4, r2, lsr #28
-    lsls  r6, r6, #4
-    orr   r6, r6, r5, lsr #28
-
-    @ column 7: add b times bits 8..11 of a[7]
-    ldr   r2, [r0, #28]             @ a[7]
-    lsrs  r2, r2, #8
-    add   r2, sp, r2, lsl #5
-    ldr   r5, [r2, #28]
-    ldr   r10, [r2, #24]
-    ldr   r11, [r2, #20]
-    ldr   lr, [r2, #16]
-    eor   r6, r6, r10
-    eor   r4, r4, r11
-    eor   r1, r1, lr
-    ldr   r10, [r2, #12]
-    ldr   r11, [r2, #8]
-    ldr   lr, [r2, #4]
-    ldr   r2, [r2]
-    eor   r3, r3, r10
-    eor   r7, r7, r11
-    eor   ip, ip, lr
-    eor   r2, r2, r9, lsl #4
-
-    @ column 6: add b times bits 8..11 of a[6]
-    eor   r2, r2, r8, lsr #28
-    ldr   r9, [r0, #24]             @ a[6]
-    ubfx  r9, r9, #8, #4
-    add   r9, sp, r9, lsl #5
-    ldr   r10, [r9, #28]
-    ldr   r11, [r9, #24]
-    ldr   lr, [r9, #20]
-    str   r5, [sp, #544]            @ spill
-    ldr   r5, [r9, #16]
-    eor   r6, r6, r10
-    eor   r4, r4, r11
-    eor   r1, r1, lr
-    eors  r3, r5
-    ldr   r5, [r9, #12]
-    ldr   r10, [r9, #8]
-    ldr   r11, [r9, #4]
-    ldr   r9, [r9]
-    eors  r7, r5
-    eor   ip, ip, r10
-    eor   r2, r2, r11
-    eor   r9, r9, r8, lsl #4
-
-    @ column 5: add b times bits 8..11 of a[5]
-    ldr   r5, [sp, #540]            @ reload
-    eor   r9, r9, r5, lsr #28
-    ldr   r8, [r0, #20]             @ a[5]
-    ubfx  r8, r8, #8, #4
-    add   r8, sp, r8, lsl #5
-    ldr   r10, [r8, #28]
-    ldr   r11, [r8, #24]
-    ldr   lr, [r8, #20]
-    str   r6, [sp, #540]            @ spill
-    ldr   r6, [r8, #16]
-    eor   r4, r4, r10
-    eor   r1, r1, r11
-    eor   r3, r3, lr
-    eors  r7, r6
-    ldr   r6, [r8, #12]
-    ldr   r10, [r8, #8]
-    ldr   r11, [r8, #4]
-    ldr   r8, [r8]
-    eor   ip, ip, r6
-    eor   r2, r2, r10
-    eor   r9, r9, r11
+    eor   r8, r8, r10, lsr #28
     eor   r8, r8, r5, lsl #4
 
-    @ column 4: add b times bits 8..11 of a[4]
-    ldr   r5, [sp, #532]            @ reload
-    eor   r8, r8, r5, lsr #28
-    ldr   r6, [r0, #16]             @ a[4]
-    ubfx  r6, r6, #8, #4
-    add   r6, sp, r6, lsl #5
-    ldr   r10, [r6, #28]
-    ldr   r11, [r6, #24]
-    ldr   lr, [r6, #20]
-    str   r4, [sp, #532]            @ spill
-    ldr   r4, [r6, #16]
-    eor   r1, r1, r10
-    eor   r3, r3, r11
+    @ column 3: add b times bits 24..27 of a[3]
+    ldr   r1, [r11, #120]
+    ldr   r2, [r11, #116]
+    ldr   r5, [r11, #112]
+    ldr   r9, [r11, #108]
+    ldr   lr, [r11, #104]
+    eors  r0, r1
+    str   r0, [sp, #72]             @ sum[10]
+    eors  r3, r2
+    eors  r4, r5
+    eor   r6, r6, r9
     eor   r7, r7, lr
-    eor   ip, ip, r4
-    ldr   r4, [r6, #12]
-    ldr   r10, [r6, #8]
-    ldr   r11, [r6, #4]
-    ldr   r6, [r6]
-    eors  r2, r4
-    eor   r9, r9, r10
-    eor   r8, r8, r11
-    eor   r6, r6, r5, lsl #4
+    ldr   r0, [r11, #100]
+    ldr   r1, [r11, #96]
+    ldr   r2, [r11, #92]
+    ldr   r5, [sp, #40]             @ sum[2]
+    ldr   r9, [sp, #8]              @ digits[2]
+    ldr   r11, [sp, #36]            @ sum[1]
+    ldr   lr, [sp, #4]              @ digits[1]
+    ubfx  r9, r9, #24, #4
+    add   r9, sp, r9, lsl #5
+    ubfx  lr, lr, #24, #4
+    add   lr, sp, lr, lsl #5
+    eor   ip, ip, r0
+    eor   r8, r8, r1
+    eor   r2, r2, r5, lsr #28
+    eor   r2, r2, r10, lsl #4
 
-    @ column 3: add b times bits 8..11 of a[3]
-    ldr   r4, [sp, #528]            @ reload
-    eor   r6, r6, r4, lsr #28
-    ldr   r5, [r0, #12]             @ a[3]
-    ubfx  r5, r5, #8, #4
-    add   r5, sp, r5, lsl #5
-    ldr   r10, [r5, #28]
-    ldr   r11, [r5, #24]
-    ldr   lr, [r5, #20]
-    str   r1, [sp, #528]            @ spill
-    ldr   r1, [r5, #16]
-    eor   r3, r3, r10
-    eor   r7, r7, r11
-    eor   ip, ip, lr
-    eors  r2, r1
-    ldr   r1, [r5, #12]
-    ldr   r10, [r5, #8]
-    ldr   r11, [r5, #4]
-    ldr   r5, [r5]
-    eor   r9, r9, r1
+    @ column 2: add b times bits 24..27 of a[2]
+    ldr   r0, [r9, #120]
+    ldr   r1, [r9, #116]
+    ldr   r10, [r9, #112]
+    eors  r3, r0
+    str   r3, [sp, #68]             @ sum[9]
+    eors  r4, r1
+    eor   r6, r6, r10
+    ldr   r0, [r9, #108]
+    ldr   r1, [r9, #104]
+    ldr   r3, [r9, #100]
+    ldr   r10, [r9, #96]
+    ldr   r9, [r9, #92]
+    eors  r7, r0
+    eor   ip, ip, r1
+    eor   r8, r8, r3
+    eor   r2, r2, r10
+    eor   r9, r9, r11, lsr #28
+    eor   r9, r9, r5, lsl #4
+
+    @ column 1: add b times bits 24..27 of a[1]
+    ldr   r0, [lr, #120]
+    ldr   r1, [lr, #116]
+    ldr   r3, [lr, #112]
+    ldr   r5, [lr, #108]
+    ldr   r10, [lr, #104]
+    eors  r4, r0
+    str   r4, [sp, #64]             @ sum[8]
+    eors  r6, r1
+    eors  r7, r3
+    eor   ip, ip, r5
     eor   r8, r8, r10
-    eor   r6, r6, r11
+    ldr   r0, [lr, #100]
+    ldr   r1, [lr, #96]
+    ldr   r3, [lr, #92]
+    ldr   r4, [sp, #32]             @ sum[0]
+    ldr   r5, [sp]                  @ digits[0]
+    ldr   r10, [sp]                 @ digits[0]
+    ubfx  r5, r5, #24, #4
+    add   r5, sp, r5, lsl #5
+    ubfx  r10, r10, #20, #4
+    add   r10, sp, r10, lsl #5
+    eors  r2, r0
+    eor   r9, r9, r1
+    eor   r3, r3, r4, lsr #28
+    eor   r3, r3, r11, lsl #4
+
+    @ column 0: add b times bits 24..27 of a[0]
+    ldr   r0, [r5, #120]
+    ldr   r1, [r5, #116]
+    ldr   r11, [r5, #112]
+    ldr   lr, [r5, #108]
+    eors  r6, r0
+    eors  r7, r1
+    eor   ip, ip, r11
+    eor   r8, r8, lr
+    ldr   r0, [r5, #104]
+    ldr   r1, [r5, #100]
+    ldr   r11, [r5, #96]
+    ldr   r5, [r5, #92]
+    ldr   lr, [r10, #92]
+    eors  r2, r0
+    eor   r9, r9, r1
+    eor   r3, r3, r11
     eor   r5, r5, r4, lsl #4
 
-    @ column 2: add b times bits 8..11 of a[2]
-    ldr   r1, [sp, #524]            @ reload
-    eor   r5, r5, r1, lsr #28
-    ldr   r4, [r0, #8]              @ a[2]
-    ubfx  r4, r4, #8, #4
-    add   r4, sp, r4, lsl #5
-    ldr   r10, [r4, #28]
-    ldr   r11, [r4, #24]
-    ldr   lr, [r4, #20]
-    str   r3, [sp, #524]            @ spill
-    ldr   r3, [r4, #16]
-    eor   r7, r7, r10
-    eor   ip, ip, r11
-    eor   r2, r2, lr
+    @ column 0: add b times bits 20..23 of a[0]
+    eor   lr, lr, r5, lsl #4
+    str   lr, [sp, #32]             @ sum[0]
+    ldr   r0, [r10, #96]
+    ldr   r1, [r10, #100]
+    ldr   r4, [r10, #104]
+    ldr   r11, [r10, #108]
+    ldr   lr, [r10, #112]
+    eor   r0, r0, r5, lsr #28
+    eor   r0, r0, r3, lsl #4
+    eor   r1, r1, r3, lsr #28
+    eor   r1, r1, r9, lsl #4
+    eor   r4, r4, r9, lsr #28
+    eor   r4, r4, r2, lsl #4
+    eor   r11, r11, r2, lsr #28
+    eor   r11, r11, r8, lsl #4
+    eor   lr, lr, r8, lsr #28
+    eor   lr, lr, ip, lsl #4
+    ldr   r2, [r10, #116]
+    ldr   r3, [r10, #120]
+    ldr   r5, [sp, #4]              @ digits[1]
+    ldr   r8, [sp, #64]             @ sum[8]
+    ldr   r9, [sp, #8]              @ digits[2]
+    ubfx  r5, r5, #20, #4
+    add   r5, sp, r5, lsl #5
+    ubfx  r9, r9, #20, #4
+    add   r9, sp, r9, lsl #5
+    eor   r2, r2, ip, lsr #28
+    eor   r2, r2, r7, lsl #4
+    eor   r3, r3, r7, lsr #28
+    eor   r3, r3, r6, lsl #4
+
+    @ column 1: add b times bits 20..23 of a[1]
+    ldr   ip, [r5, #92]
+    ldr   r7, [r5, #96]
+    ldr   r10, [r5, #100]
+    eor   r0, r0, ip
+    str   r0, [sp, #36]             @ sum[1]
+    eors  r1, r7
+    eor   r4, r4, r10
+    ldr   r0, [r5, #104]
+    ldr   ip, [r5, #108]
+    ldr   r7, [r5, #112]
+    ldr   r10, [r5, #116]
+    ldr   r5, [r5, #120]
+    eor   r11, r11, r0
+    eor   lr, lr, ip
+    eors  r2, r7
+    eor   r3, r3, r10
+    eor   r5, r5, r6, lsr #28
+    eor   r5, r5, r8, lsl #4
+
+    @ column 2: add b times bits 20..23 of a[2]
+    ldr   r0, [r9, #92]
+    ldr   ip, [r9, #96]
+    ldr   r6, [r9, #100]
+    ldr   r7, [r9, #104]
+    ldr   r10, [r9, #108]
+    eors  r1, r0
+    str   r1, [sp, #40]             @ sum[2]
+    eor   r4, r4, ip
+    eor   r11, r11, r6
+    eor   lr, lr, r7
+    eor   r2, r2, r10
+    ldr   r0, [r9, #112]
+    ldr   r1, [r9, #116]
+    ldr   ip, [r9, #120]
+    ldr   r6, [sp, #68]             @ sum[9]
+    ldr   r7, [sp, #12]             @ digits[3]
+    ldr   r9, [sp, #72]             @ sum[10]
+    ldr   r10, [sp, #16]            @ digits[4]
+    ubfx  r7, r7, #20, #4
+    add   r7, sp, r7, lsl #5
+    ubfx  r10, r10, #20, #4
+    add   r10, sp, r10, lsl #5
+    eors  r3, r0
+    eors  r5, r1
+    eor   ip, ip, r8, lsr #28
+    eor   ip, ip, r6, lsl #4
+
+    @ column 3: add b times bits 20..23 of a[3]
+    ldr   r0, [r7, #92]
+    ldr   r1, [r7, #96]
+    ldr   r8, [r7, #100]
+    eors  r4, r0
+    str   r4, [sp, #44]             @ sum[3]
+    eor   r11, r11, r1
+    eor   lr, lr, r8
+    ldr   r0, [r7, #104]
+    ldr   r1, [r7, #108]
+    ldr   r4, [r7, #112]
+    ldr   r8, [r7, #116]
+    ldr   r7, [r7, #120]
+    eors  r2, r0
+    eors  r3, r1
+    eors  r5, r4
+    eor   ip, ip, r8
+    eor   r7, r7, r6, lsr #28
+    eor   r7, r7, r9, lsl #4
+
+    @ column 4: add b times bits 20..23 of a[4]
+    ldr   r0, [r10, #92]
+    ldr   r1, [r10, #96]
+    ldr   r4, [r10, #100]
+    ldr   r6, [r10, #104]
+    ldr   r8, [r10, #108]
+    eor   r11, r11, r0
+    str   r11, [sp, #48]            @ sum[4]
+    eor   lr, lr, r1
+    eors  r2, r4
+    eors  r3, r6
+    eor   r5, r5, r8
+    ldr   r0, [r10, #112]
+    ldr   r1, [r10, #116]
+    ldr   r4, [r10, #120]
+    ldr   r6, [sp, #76]             @ sum[11]
+    ldr   r8, [sp, #20]             @ digits[5]
+    ldr   r10, [sp, #80]            @ sum[12]
+    ldr   r11, [sp, #24]            @ digits[6]
+    ubfx  r8, r8, #20, #4
+    add   r8, sp, r8, lsl #5
+    ubfx  r11, r11, #20, #4
+    add   r11, sp, r11, lsl #5
+    eor   ip, ip, r0
+    eors  r7, r1
+    eor   r4, r4, r9, lsr #28
+    eor   r4, r4, r6, lsl #4
+
+    @ column 5: add b times bits 20..23 of a[5]
+    ldr   r0, [r8, #92]
+    ldr   r1, [r8, #96]
+    ldr   r9, [r8, #100]
+    eor   lr, lr, r0
+    str   lr, [sp, #52]             @ sum[5]
+    eors  r2, r1
+    eor   r3, r3, r9
+    ldr   r0, [r8, #104]
+    ldr   r1, [r8, #108]
+    ldr   r9, [r8, #112]
+    ldr   lr, [r8, #116]
+    ldr   r8, [r8, #120]
+    eors  r5, r0
+    eor   ip, ip, r1
+    eor   r7, r7, r9
+    eor   r4, r4, lr
+    eor   r8, r8, r6, lsr #28
+    eor   r8, r8, r10, lsl #4
+
+    @ column 6: add b times bits 20..23 of a[6]
+    ldr   r0, [r11, #92]
+    ldr   r1, [r11, #96]
+    ldr   r6, [r11, #100]
+    ldr   r9, [r11, #104]
+    ldr   lr, [r11, #108]
+    eors  r2, r0
+    eors  r3, r1
+    eors  r5, r6
+    eor   ip, ip, r9
+    eor   r7, r7, lr
+    ldr   r0, [r11, #112]
+    ldr   r1, [r11, #116]
+    ldr   r6, [r11, #120]
+    ldr   r9, [sp, #84]             @ sum[13]
+    ldr   r11, [sp, #24]            @ digits[6]
+    ubfx  r11, r11, #16, #4
+    add   r11, sp, r11, lsl #5
+    eors  r4, r0
+    eor   r8, r8, r1
+    eor   r6, r6, r10, lsr #28
+    eor   r6, r6, r9, lsl #4
+
+    @ column 6: add b times bits 16..19 of a[6]
+    ldr   r0, [r11, #120]
+    ldr   r1, [r11, #116]
+    ldr   r9, [r11, #112]
+    ldr   r10, [r11, #108]
+    ldr   lr, [r11, #104]
+    eor   r0, r0, r8, lsr #28
+    eor   r0, r0, r6, lsl #4
+    str   r0, [sp, #84]             @ sum[13]
+    eor   r1, r1, r4, lsr #28
+    eor   r1, r1, r8, lsl #4
+    eor   r9, r9, r7, lsr #28
+    eor   r9, r9, r4, lsl #4
+    eor   r10, r10, ip, lsr #28
+    eor   r10, r10, r7, lsl #4
+    eor   lr, lr, r5, lsr #28
+    eor   lr, lr, ip, lsl #4
+    ldr   r0, [r11, #100]
+    ldr   ip, [r11, #96]
+    ldr   r4, [r11, #92]
+    ldr   r6, [sp, #52]             @ sum[5]
+    ldr   r7, [sp, #20]             @ digits[5]
+    ldr   r8, [sp, #48]             @ sum[4]
+    ubfx  r7, r7, #16, #4
+    add   r7, sp, r7, lsl #5
+    eor   r0, r0, r3, lsr #28
+    eor   r0, r0, r5, lsl #4
+    eor   ip, ip, r2, lsr #28
+    eor   ip, ip, r3, lsl #4
+    eor   r4, r4, r6, lsr #28
+    eor   r4, r4, r2, lsl #4
+
+    @ column 5: add b times bits 16..19 of a[5]
+    ldr   r2, [r7, #120]
+    ldr   r3, [r7, #116]
+    ldr   r5, [r7, #112]
+    ldr   r11, [r7, #108]
+    eors  r1, r2
+    str   r1, [sp, #80]             @ sum[12]
     eor   r9, r9, r3
-    ldr   r3, [r4, #12]
-    ldr   r10, [r4, #8]
-    ldr   r11, [r4, #4]
-    ldr   r4, [r4]
-    eor   r8, r8, r3
-    eor   r6, r6, r10
-    eor   r5, r5, r11
-    eor   r4, r4, r1, lsl #4
+    eor   r10, r10, r5
+    eor   lr, lr, r11
+    ldr   r1, [r7, #104]
+    ldr   r2, [r7, #100]
+    ldr   r3, [r7, #96]
+    ldr   r5, [r7, #92]
+    ldr   r7, [sp, #16]             @ digits[4]
+    ldr   r11, [sp, #44]            @ sum[3]
+    ubfx  r7, r7, #16, #4
+    add   r7, sp, r7, lsl #5
+    eors  r0, r1
+    eor   ip, ip, r2
+    eors  r4, r3
+    eor   r5, r5, r8, lsr #28
+    eor   r5, r5, r6, lsl #4
 
-    @ column 1: add b times bits 8..11 of a[1]
-    ldr   r1, [sp, #520]            @ reload
-    eor   r4, r4, r1, lsr #28
-    ldr   r3, [r0, #4]              @ a[1]
-    ubfx  r3, r3, #8, #4
-    add   r3, sp, r3, lsl #5
-    ldr   r10, [r3, #28]
-    ldr   r11, [r3, #24]
-    ldr   lr, [r3, #20]
-    str   r7, [sp, #520]            @ spill
-    ldr   r7, [r3, #16]
-    eor   ip, ip, r10
-    eor   r2, r2, r11
-    eor   r9, r9, lr
-    eor   r8, r8, r7
-    ldr   r7, [r3, #12]
-    ldr   r10, [r3, #8]
-    ldr   r11, [r3, #4]
-    ldr   r3, [r3]
-    eors  r6, r7
-    eor   r5, r5, r10
+    @ column 4: add b times bits 16..19 of a[4]
+    ldr   r1, [r7, #120]
+    ldr   r2, [r7, #116]
+    ldr   r3, [r7, #112]
+    ldr   r6, [r7, #108]
+    eor   r9, r9, r1
+    str   r9, [sp, #76]             @ sum[11]
+    eor   r10, r10, r2
+    eor   lr, lr, r3
+    eors  r0, r6
+    ldr   r1, [r7, #104]
+    ldr   r2, [r7, #100]
+    ldr   r3, [r7, #96]
+    ldr   r6, [r7, #92]
+    ldr   r7, [sp, #12]             @ digits[3]
+    ldr   r9, [sp, #40]             @ sum[2]
+    ubfx  r7, r7, #16, #4
+    add   r7, sp, r7, lsl #5
+    eor   ip, ip, r1
+    eors  r4, r2
+    eors  r5, r3
+    eor   r6, r6, r11, lsr #28
+    eor   r6, r6, r8, lsl #4
+
+    @ column 3: add b times bits 16..19 of a[3]
+    ldr   r1, [r7, #120]
+    ldr   r2, [r7, #116]
+    ldr   r3, [r7, #112]
+    ldr   r8, [r7, #108]
+    eor   r10, r10, r1
+    str   r10, [sp, #72]            @ sum[10]
+    eor   lr, lr, r2
+    eors  r0, r3
+    eor   ip, ip, r8
+    ldr   r1, [r7, #104]
+    ldr   r2, [r7, #100]
+    ldr   r3, [r7, #96]
+    ldr   r7, [r7, #92]
+    ldr   r8, [sp, #8]              @ digits[2]
+    ldr   r10, [sp, #36]            @ sum[1]
+    ubfx  r8, r8, #16, #4
+    add   r8, sp, r8, lsl #5
+    eors  r4, r1
+    eors  r5, r2
+    eors  r6, r3
+    eor   r7, r7, r9, lsr #28
+    eor   r7, r7, r11, lsl #4
+
+    @ column 2: add b times bits 16..19 of a[2]
+    ldr   r1, [r8, #120]
+    ldr   r2, [r8, #116]
+    ldr   r3, [r8, #112]
+    ldr   r11, [r8, #108]
+    eor   lr, lr, r1
+    str   lr, [sp, #68]             @ sum[9]
+    eors  r0, r2
+    eor   ip, ip, r3
     eor   r4, r4, r11
-    eor   r3, r3, r1, lsl #4
+    ldr   r1, [r8, #104]
+    ldr   r2, [r8, #100]
+    ldr   r3, [r8, #96]
+    ldr   r8, [r8, #92]
+    ldr   r11, [sp, #4]             @ digits[1]
+    ldr   lr, [sp, #32]             @ sum[0]
+    ubfx  r11, r11, #16, #4
+    add   r11, sp, r11, lsl #5
+    eors  r5, r1
+    eors  r6, r2
+    eors  r7, r3
+    eor   r8, r8, r10, lsr #28
+    eor   r8, r8, r9, lsl #4
 
-    @ column 0: add b times bits 8..11 of a[0]
-    ldr   r1, [sp, #516]            @ reload
-    eor   r3, r3, r1, lsr #28
-    ldr   r7, [r0]                  @ a[0]
+    @ column 1: add b times bits 16..19 of a[1]
+    ldr   r1, [r11, #120]
+    ldr   r2, [r11, #116]
+    ldr   r3, [r11, #112]
+    ldr   r9, [r11, #108]
+    eors  r0, r1
+    str   r0, [sp, #64]             @ sum[8]
+    eor   ip, ip, r2
+    eors  r4, r3
+    eor   r5, r5, r9
+    ldr   r0, [r11, #104]
+    ldr   r1, [r11, #100]
+    ldr   r2, [r11, #96]
+    ldr   r3, [r11, #92]
+    ldr   r9, [sp]                  @ digits[0]
+    ldr   r11, [sp]                 @ digits[0]
+    ubfx  r9, r9, #16, #4
+    add   r9, sp, r9, lsl #5
+    ubfx  r11, r11, #12, #4
+    add   r11, sp, r11, lsl #5
+    eors  r6, r0
+    eors  r7, r1
+    eor   r8, r8, r2
+    eor   r3, r3, lr, lsr #28
+    eor   r3, r3, r10, lsl #4
+
+    @ column 0: add b times bits 16..19 of a[0]
+    ldr   r0, [r9, #120]
+    ldr   r1, [r9, #116]
+    ldr   r2, [r9, #112]
+    ldr   r10, [r9, #108]
+    eor   ip, ip, r0
+    eors  r4, r1
+    eors  r5, r2
+    eor   r6, r6, r10
+    ldr   r0, [r9, #104]
+    ldr   r1, [r9, #100]
+    ldr   r2, [r9, #96]
+    ldr   r9, [r9, #92]
+    ldr   r10, [r11, #92]
+    eors  r7, r0
+    eor   r8, r8, r1
+    eors  r3, r2
+    eor   r9, r9, lr, lsl #4
+
+    @ column 0: add b times bits 12..15 of a[0]
+    eor   r10, r10, r9, lsl #4
+    str   r10, [sp, #32]            @ sum[0]
+    ldr   r0, [r11, #96]
+    ldr   r1, [r11, #100]
+    ldr   r2, [r11, #104]
+    ldr   r10, [r11, #108]
+    ldr   lr, [r11, #112]
+    eor   r0, r0, r9, lsr #28
+    eor   r0, r0, r3, lsl #4
+    eor   r1, r1, r3, lsr #28
+    eor   r1, r1, r8, lsl #4
+    eor   r2, r2, r8, lsr #28
+    eor   r2, r2, r7, lsl #4
+    eor   r10, r10, r7, lsr #28
+    eor   r10, r10, r6, lsl #4
+    eor   lr, lr, r6, lsr #28
+    eor   lr, lr, r5, lsl #4
+    ldr   r3, [r11, #116]
+    ldr   r6, [r11, #120]
+    ldr   r7, [sp, #4]              @ digits[1]
+    ldr   r8, [sp, #64]             @ sum[8]
+    ldr   r9, [sp, #8]              @ digits[2]
+    ubfx  r7, r7, #12, #4
+    add   r7, sp, r7, lsl #5
+    ubfx  r9, r9, #12, #4
+    add   r9, sp, r9, lsl #5
+    eor   r3, r3, r5, lsr #28
+    eor   r3, r3, r4, lsl #4
+    eor   r6, r6, r4, lsr #28
+    eor   r6, r6, ip, lsl #4
+
+    @ column 1: add b times bits 12..15 of a[1]
+    ldr   r4, [r7, #92]
+    ldr   r5, [r7, #96]
+    ldr   r11, [r7, #100]
+    eors  r0, r4
+    str   r0, [sp, #36]             @ sum[1]
+    eors  r1, r5
+    eor   r2, r2, r11
+    ldr   r0, [r7, #104]
+    ldr   r4, [r7, #108]
+    ldr   r5, [r7, #112]
+    ldr   r11, [r7, #116]
+    ldr   r7, [r7, #120]
+    eor   r10, r10, r0
+    eor   lr, lr, r4
+    eors  r3, r5
+    eor   r6, r6, r11
+    eor   r7, r7, ip, lsr #28
+    eor   r7, r7, r8, lsl #4
+
+    @ column 2: add b times bits 12..15 of a[2]
+    ldr   r0, [r9, #92]
+    ldr   ip, [r9, #96]
+    ldr   r4, [r9, #100]
+    ldr   r5, [r9, #104]
+    ldr   r11, [r9, #108]
+    eors  r1, r0
+    str   r1, [sp, #40]             @ sum[2]
+    eor   r2, r2, ip
+    eor   r10, r10, r4
+    eor   lr, lr, r5
+    eor   r3, r3, r11
+    ldr   r0, [r9, #112]
+    ldr   r1, [r9, #116]
+    ldr   ip, [r9, #120]
+    ldr   r4, [sp, #68]             @ sum[9]
+    ldr   r5, [sp, #12]             @ digits[3]
+    ldr   r9, [sp, #72]             @ sum[10]
+    ldr   r11, [sp, #16]            @ digits[4]
+    ubfx  r5, r5, #12, #4
+    add   r5, sp, r5, lsl #5
+    ubfx  r11, r11, #12, #4
+    add   r11, sp, r11, lsl #5
+    eors  r6, r0
+    eors  r7, r1
+    eor   ip, ip, r8, lsr #28
+    eor   ip, ip, r4, lsl #4
+
+    @ column 3: add b times bits 12..15 of a[3]
+    ldr   r0, [r5, #92]
+    ldr   r1, [r5, #96]
+    ldr   r8, [r5, #100]
+    eors  r2, r0
+    str   r2, [sp, #44]             @ sum[3]
+    eor   r10, r10, r1
+    eor   lr, lr, r8
+    ldr   r0, [r5, #104]
+    ldr   r1, [r5, #108]
+    ldr   r2, [r5, #112]
+    ldr   r8, [r5, #116]
+    ldr   r5, [r5, #120]
+    eors  r3, r0
+    eors  r6, r1
+    eors  r7, r2
+    eor   ip, ip, r8
+    eor   r5, r5, r4, lsr #28
+    eor   r5, r5, r9, lsl #4
+
+    @ column 4: add b times bits 12..15 of a[4]
+    ldr   r0, [r11, #92]
+    ldr   r1, [r11, #96]
+    ldr   r2, [r11, #100]
+    ldr   r4, [r11, #104]
+    ldr   r8, [r11, #108]
+    eor   r10, r10, r0
+    str   r10, [sp, #48]            @ sum[4]
+    eor   lr, lr, r1
+    eors  r3, r2
+    eors  r6, r4
+    eor   r7, r7, r8
+    ldr   r0, [r11, #112]
+    ldr   r1, [r11, #116]
+    ldr   r2, [r11, #120]
+    ldr   r4, [sp, #76]             @ sum[11]
+    ldr   r8, [sp, #20]             @ digits[5]
+    ldr   r10, [sp, #80]            @ sum[12]
+    ldr   r11, [sp, #24]            @ digits[6]
+    ubfx  r8, r8, #12, #4
+    add   r8, sp, r8, lsl #5
+    ubfx  r11, r11, #12, #4
+    add   r11, sp, r11, lsl #5
+    eor   ip, ip, r0
+    eors  r5, r1
+    eor   r2, r2, r9, lsr #28
+    eor   r2, r2, r4, lsl #4
+
+    @ column 5: add b times bits 12..15 of a[5]
+    ldr   r0, [r8, #92]
+    ldr   r1, [r8, #96]
+    ldr   r9, [r8, #100]
+    eor   lr, lr, r0
+    str   lr, [sp, #52]             @ sum[5]
+    eors  r3, r1
+    eor   r6, r6, r9
+    ldr   r0, [r8, #104]
+    ldr   r1, [r8, #108]
+    ldr   r9, [r8, #112]
+    ldr   lr, [r8, #116]
+    ldr   r8, [r8, #120]
+    eors  r7, r0
+    eor   ip, ip, r1
+    eor   r5, r5, r9
+    eor   r2, r2, lr
+    eor   r8, r8, r4, lsr #28
+    eor   r8, r8, r10, lsl #4
+
+    @ column 6: add b times bits 12..15 of a[6]
+    ldr   r0, [r11, #92]
+    ldr   r1, [r11, #96]
+    ldr   r4, [r11, #100]
+    ldr   r9, [r11, #104]
+    ldr   lr, [r11, #108]
+    eors  r3, r0
+    eors  r6, r1
+    eors  r7, r4
+    eor   ip, ip, r9
+    eor   r5, r5, lr
+    ldr   r0, [r11, #112]
+    ldr   r1, [r11, #116]
+    ldr   r4, [r11, #120]
+    ldr   r9, [sp, #84]             @ sum[13]
+    ldr   r11, [sp, #28]            @ digits[7]
+    lsr   r11, r11, #8
+    add   r11, sp, r11, lsl #5
+    eors  r2, r0
+    eor   r8, r8, r1
+    eor   r4, r4, r10, lsr #28
+    eor   r4, r4, r9, lsl #4
+
+    @ column 7: add b times bits 8..11 of a[7]
+    ldr   r0, [r11, #120]
+    ldr   r1, [r11, #116]
+    ldr   r9, [r11, #112]
+    ldr   r10, [r11, #108]
+    ldr   lr, [r11, #104]
+    str   r0, [sp, #88]             @ sum[14]
+    eor   r1, r1, r8, lsr #28
+    eor   r1, r1, r4, lsl #4
+    eor   r9, r9, r2, lsr #28
+    eor   r9, r9, r8, lsl #4
+    eor   r10, r10, r5, lsr #28
+    eor   r10, r10, r2, lsl #4
+    eor   lr, lr, ip, lsr #28
+    eor   lr, lr, r5, lsl #4
+    ldr   r0, [r11, #100]
+    ldr   r2, [r11, #96]
+    ldr   r4, [r11, #92]
+    ldr   r5, [sp, #24]             @ digits[6]
+    ldr   r8, [sp, #52]             @ sum[5]
+    ubfx  r5, r5, #8, #4
+    add   r5, sp, r5, lsl #5
+    eor   r0, r0, r7, lsr #28
+    eor   r0, r0, ip, lsl #4
+    eor   r2, r2, r6, lsr #28
+    eor   r2, r2, r7, lsl #4
+    eor   r4, r4, r3, lsr #28
+    eor   r4, r4, r6, lsl #4
+
+    @ column 6: add b times bits 8..11 of a[6]
+    ldr   ip, [r5, #120]
+    ldr   r6, [r5, #116]
+    ldr   r7, [r5, #112]
+    ldr   r11, [r5, #108]
+    eor   r1, r1, ip
+    str   r1, [sp, #84]             @ sum[13]
+    eor   r9, r9, r6
+    eor   r10, r10, r7
+    eor   lr, lr, r11
+    ldr   r1, [r5, #104]
+    ldr   ip, [r5, #100]
+    ldr   r6, [r5, #96]
+    ldr   r5, [r5, #92]
+    ldr   r7, [sp, #20]             @ digits[5]
+    ldr   r11, [sp, #48]            @ sum[4]
     ubfx  r7, r7, #8, #4
     add   r7, sp, r7, lsl #5
-    ldr   r10, [r7, #28]
-    ldr   r11, [r7, #24]
-    ldr   lr, [r7, #20]
-    str   ip, [sp, #516]            @ spill
-    ldr   ip, [r7, #16]
-    eor   r2, r2, r10
-    eor   r9, r9, r11
-    eor   r8, r8, lr
-    eor   r6, r6, ip
-    ldr   ip, [r7, #12]
-    ldr   r10, [r7, #8]
-    ldr   r11, [r7, #4]
-    ldr   r7, [r7]
-    eor   r5, r5, ip
-    eor   r4, r4, r10
-    eor   r3, r3, r11
-    eor   r7, r7, r1, lsl #4
+    eors  r0, r1
+    eor   r2, r2, ip
+    eors  r4, r6
+    eor   r5, r5, r8, lsr #28
+    eor   r5, r5, r3, lsl #4
 
-    @ shift the sum left by 4; words on the stack follow as they come back
-    lsls  r1, r3, #4
-    orr   r1, r1, r7, lsr #28
-    lsl   ip, r4, #4
-    orr   ip, ip, r3, lsr #28
-    lsls  r3, r5, #4
-    orr   r3, r3, r4, lsr #28
-    lsls  r4, r6, #4
-    orr   r4, r4, r5, lsr #28
-    lsl   r5, r8, #4
-    orr   r5, r5, r6, lsr #28
-    lsl   r6, r9, #4
-    orr   r6, r6, r8, lsr #28
-    lsl   r8, r2, #4
-    orr   r8, r8, r9, lsr #28
-    lsrs  r2, r2, #28
+    @ column 5: add b times bits 8..11 of a[5]
+    ldr   r1, [r7, #120]
+    ldr   r3, [r7, #116]
+    ldr   ip, [r7, #112]
+    ldr   r6, [r7, #108]
+    eor   r9, r9, r1
+    str   r9, [sp, #80]             @ sum[12]
+    eor   r10, r10, r3
+    eor   lr, lr, ip
+    eors  r0, r6
+    ldr   r1, [r7, #104]
+    ldr   r3, [r7, #100]
+    ldr   ip, [r7, #96]
+    ldr   r6, [r7, #92]
+    ldr   r7, [sp, #16]             @ digits[4]
+    ldr   r9, [sp, #44]             @ sum[3]
+    ubfx  r7, r7, #8, #4
+    add   r7, sp, r7, lsl #5
+    eors  r2, r1
+    eors  r4, r3
+    eor   r5, r5, ip
+    eor   r6, r6, r11, lsr #28
+    eor   r6, r6, r8, lsl #4
+
+    @ column 4: add b times bits 8..11 of a[4]
+    ldr   r1, [r7, #120]
+    ldr   r3, [r7, #116]
+    ldr   ip, [r7, #112]
+    ldr   r8, [r7, #108]
+    eor   r10, r10, r1
+    str   r10, [sp, #76]            @ sum[11]
+    eor   lr, lr, r3
+    eor   r0, r0, ip
+    eor   r2, r2, r8
+    ldr   r1, [r7, #104]
+    ldr   r3, [r7, #100]
+    ldr   ip, [r7, #96]
+    ldr   r7, [r7, #92]
+    ldr   r8, [sp, #12]             @ digits[3]
+    ldr   r10, [sp, #40]            @ sum[2]
+    ubfx  r8, r8, #8, #4
+    add   r8, sp, r8, lsl #5
+    eors  r4, r1
+    eors  r5, r3
+    eor   r6, r6, ip
+    eor   r7, r7, r9, lsr #28
+    eor   r7, r7, r11, lsl #4
+
+    @ column 3: add b times bits 8..11 of a[3]
+    ldr   r1, [r8, #120]
+    ldr   r3, [r8, #116]
+    ldr   ip, [r8, #112]
+    ldr   r11, [r8, #108]
+    eor   lr, lr, r1
+    str   lr, [sp, #72]             @ sum[10]
+    eors  r0, r3
+    eor   r2, r2, ip
+    eor   r4, r4, r11
+    ldr   r1, [r8, #104]
+    ldr   r3, [r8, #100]
+    ldr   ip, [r8, #96]
+    ldr   r8, [r8, #92]
+    ldr   r11, [sp, #8]             @ digits[2]
+    ldr   lr, [sp, #36]             @ sum[1]
+    ubfx  r11, r11, #8, #4
+    add   r11, sp, r11, lsl #5
+    eors  r5, r1
+    eors  r6, r3
+    eor   r7, r7, ip
+    eor   r8, r8, r10, lsr #28
+    eor   r8, r8, r9, lsl #4
+
+    @ column 2: add b times bits 8..11 of a[2]
+    ldr   r1, [r11, #120]
+    ldr   r3, [r11, #116]
+    ldr   ip, [r11, #112]
+    ldr   r9, [r11, #108]
+    eors  r0, r1
+    str   r0, [sp, #68]             @ sum[9]
+    eors  r2, r3
+    eor   r4, r4, ip
+    eor   r5, r5, r9
+    ldr   r0, [r11, #104]
+    ldr   r1, [r11, #100]
+    ldr   r3, [r11, #96]
+    ldr   ip, [r11, #92]
+    ldr   r9, [sp, #4]              @ digits[1]
+    ldr   r11, [sp, #32]            @ sum[0]
+    ubfx  r9, r9, #8, #4
+    add   r9, sp, r9, lsl #5
+    eors  r6, r0
+    eors  r7, r1
+    eor   r8, r8, r3
+    eor   ip, ip, lr, lsr #28
+    eor   ip, ip, r10, lsl #4
+
+    @ column 1: add b times bits 8..11 of a[1]
+    ldr   r0, [r9, #120]
+    ldr   r1, [r9, #116]
+    ldr   r3, [r9, #112]
+    ldr   r10, [r9, #108]
+    eors  r2, r0
+    str   r2, [sp, #64]             @ sum[8]
+    eors  r4, r1
+    eors  r5, r3
+    eor   r6, r6, r10
+    ldr   r0, [r9, #104]
+    ldr   r1, [r9, #100]
+    ldr   r2, [r9, #96]
+    ldr   r3, [r9, #92]
+    ldr   r9, [sp]                  @ digits[0]
+    ldr   r10, [sp]                 @ digits[0]
+    ubfx  r9, r9, #8, #4
+    add   r9, sp, r9, lsl #5
+    ubfx  r10, r10, #4, #4
+    add   r10, sp, r10, lsl #5
+    eors  r7, r0
+    eor   r8, r8, r1
+    eor   ip, ip, r2
+    eor   r3, r3, r11, lsr #28
+    eor   r3, r3, lr, lsl #4
+
+    @ column 0: add b times bits 8..11 of a[0]
+    ldr   r0, [r9, #120]
+    ldr   r1, [r9, #116]
+    ldr   r2, [r9, #112]
+    ldr   lr, [r9, #108]
+    eors  r4, r0
+    eors  r5, r1
+    eors  r6, r2
+    eor   r7, r7, lr
+    ldr   r0, [r9, #104]
+    ldr   r1, [r9, #100]
+    ldr   r2, [r9, #96]
+    ldr   r9, [r9, #92]
+    ldr   lr, [r10, #92]
+    eor   r8, r8, r0
+    eor   ip, ip, r1
+    eors  r3, r2
+    eor   r9, r9, r11, lsl #4
 
     @ column 0: add b times bits 4..7 of a[0]
-    ldr   r9, [r0]                  @ a[0]
+    eor   lr, lr, r9, lsl #4
+    str   lr, [sp, #32]             @ sum[0]
+    ldr   r0, [r10, #96]
+    ldr   r1, [r10, #100]
+    ldr   r2, [r10, #104]
+    ldr   r11, [r10, #108]
+    ldr   lr, [r10, #112]
+    eor   r0, r0, r9, lsr #28
+    eor   r0, r0, r3, lsl #4
+    eor   r1, r1, r3, lsr #28
+    eor   r1, r1, ip, lsl #4
+    eor   r2, r2, ip, lsr #28
+    eor   r2, r2, r8, lsl #4
+    eor   r11, r11, r8, lsr #28
+    eor   r11, r11, r7, lsl #4
+    eor   lr, lr, r7, lsr #28
+    eor   lr, lr, r6, lsl #4
+    ldr   r3, [r10, #116]
+    ldr   ip, [r10, #120]
+    ldr   r7, [sp, #4]              @ digits[1]
+    ldr   r8, [sp, #64]             @ sum[8]
+    ldr   r9, [sp, #8]              @ digits[2]
+    ubfx  r7, r7, #4, #4
+    add   r7, sp, r7, lsl #5
     ubfx  r9, r9, #4, #4
     add   r9, sp, r9, lsl #5
-    ldr   r10, [r9]
-    ldr   r11, [r9, #4]
-    ldr   lr, [r9, #8]
-    ldr   r0, [r9, #12]
-    eor   r10, r10, r7, lsl #4
-    eor   r1, r1, r11
-    eor   ip, ip, lr
-    eors  r3, r0
-    ldr   r0, [r9, #16]
-    ldr   r7, [r9, #20]
-    ldr   r11, [r9, #24]
-    ldr   r9, [r9, #28]
-    eors  r4, r0
-    eors  r5, r7
-    eor   r6, r6, r11
-    eor   r8, r8, r9
+    eor   r3, r3, r6, lsr #28
+    eor   r3, r3, r5, lsl #4
+    eor   ip, ip, r5, lsr #28
+    eor   ip, ip, r4, lsl #4
 
     @ column 1: add b times bits 4..7 of a[1]
-    ldr   r0, [sp, #516]            @ reload
-    lsrs  r7, r0, #28
-    eor   r2, r2, r0, lsl #4
-    ldr   r0, [sp, #536]            @ reload
-    ldr   r9, [r0, #4]              @ a[1]
-    ubfx  r9, r9, #4, #4
-    add   r9, sp, r9, lsl #5
-    ldm   r9, {r11, lr}
-    str   r10, [sp, #516]           @ spill
-    ldrd  r10, r0, [r9, #8]
-    eor   r1, r1, r11
-    eor   ip, ip, lr
-    eor   r3, r3, r10
-    eors  r4, r0
-    ldr   r0, [r9, #16]
-    ldr   r10, [r9, #20]
-    ldr   r11, [r9, #24]
-    ldr   r9, [r9, #28]
-    eors  r5, r0
-    eor   r6, r6, r10
-    eor   r8, r8, r11
-    eor   r2, r2, r9
+    ldr   r5, [r7, #92]
+    ldr   r6, [r7, #96]
+    ldr   r10, [r7, #100]
+    eors  r0, r5
+    str   r0, [sp, #36]             @ sum[1]
+    eors  r1, r6
+    eor   r2, r2, r10
+    ldr   r0, [r7, #104]
+    ldr   r5, [r7, #108]
+    ldr   r6, [r7, #112]
+    ldr   r10, [r7, #116]
+    ldr   r7, [r7, #120]
+    eor   r11, r11, r0
+    eor   lr, lr, r5
+    eors  r3, r6
+    eor   ip, ip, r10
+    eor   r7, r7, r4, lsr #28
+    eor   r7, r7, r8, lsl #4
 
     @ column 2: add b times bits 4..7 of a[2]
-    ldr   r0, [sp, #520]            @ reload
-    lsr   r9, r0, #28
-    eor   r7, r7, r0, lsl #4
-    ldr   r0, [sp, #536]            @ reload
-    ldr   r10, [r0, #8]             @ a[2]
+    ldr   r0, [r9, #92]
+    ldr   r4, [r9, #96]
+    ldr   r5, [r9, #100]
+    ldr   r6, [r9, #104]
+    ldr   r10, [r9, #108]
+    eors  r1, r0
+    str   r1, [sp, #40]             @ sum[2]
+    eors  r2, r4
+    eor   r11, r11, r5
+    eor   lr, lr, r6
+    eor   r3, r3, r10
+    ldr   r0, [r9, #112]
+    ldr   r1, [r9, #116]
+    ldr   r4, [r9, #120]
+    ldr   r5, [sp, #68]             @ sum[9]
+    ldr   r6, [sp, #12]             @ digits[3]
+    ldr   r9, [sp, #72]             @ sum[10]
+    ldr   r10, [sp, #16]            @ digits[4]
+    ubfx  r6, r6, #4, #4
+    add   r6, sp, r6, lsl #5
     ubfx  r10, r10, #4, #4
     add   r10, sp, r10, lsl #5
-    ldm   r10, {r11, lr}
-    str   r1, [sp, #520]            @ spill
-    ldrd  r1, r0, [r10, #8]
-    eor   ip, ip, r11
-    eor   r3, r3, lr
-    eors  r4, r1
-    eors  r5, r0
-    ldr   r0, [r10, #16]
-    ldr   r1, [r10, #20]
-    ldr   r11, [r10, #24]
-    ldr   r10, [r10, #28]
-    eors  r6, r0
-    eor   r8, r8, r1
-    eor   r2, r2, r11
-    eor   r7, r7, r10
+    eor   ip, ip, r0
+    eors  r7, r1
+    eor   r4, r4, r8, lsr #28
+    eor   r4, r4, r5, lsl #4
 
     @ column 3: add b times bits 4..7 of a[3]
-    ldr   r0, [sp, #524]            @ reload
-    lsrs  r1, r0, #28
-    eor   r9, r9, r0, lsl #4
-    ldr   r0, [sp, #536]            @ reload
-    ldr   r10, [r0, #12]            @ a[3]
-    ubfx  r10, r10, #4, #4
-    add   r10, sp, r10, lsl #5
-    ldm   r10, {r11, lr}
-    str   ip, [sp, #524]            @ spill
-    ldrd  ip, r0, [r10, #8]
-    eor   r3, r3, r11
-    eor   r4, r4, lr
-    eor   r5, r5, ip
-    eors  r6, r0
-    ldr   r0, [r10, #16]
-    ldr   ip, [r10, #20]
-    ldr   r11, [r10, #24]
-    ldr   r10, [r10, #28]
-    eor   r8, r8, r0
-    eor   r2, r2, ip
-    eor   r7, r7, r11
-    eor   r9, r9, r10
+    ldr   r0, [r6, #92]
+    ldr   r1, [r6, #96]
+    ldr   r8, [r6, #100]
+    eors  r2, r0
+    str   r2, [sp, #44]             @ sum[3]
+    eor   r11, r11, r1
+    eor   lr, lr, r8
+    ldr   r0, [r6, #104]
+    ldr   r1, [r6, #108]
+    ldr   r2, [r6, #112]
+    ldr   r8, [r6, #116]
+    ldr   r6, [r6, #120]
+    eors  r3, r0
+    eor   ip, ip, r1
+    eors  r7, r2
+    eor   r4, r4, r8
+    eor   r6, r6, r5, lsr #28
+    eor   r6, r6, r9, lsl #4
 
     @ column 4: add b times bits 4..7 of a[4]
-    ldr   r0, [sp, #528]            @ reload
-    lsr   ip, r0, #28
-    eor   r1, r1, r0, lsl #4
-    ldr   r0, [sp, #536]            @ reload
-    ldr   r10, [r0, #16]            @ a[4]
-    ubfx  r10, r10, #4, #4
-    add   r10, sp, r10, lsl #5
-    ldm   r10, {r11, lr}
-    str   r3, [sp, #528]            @ spill
-    ldrd  r3, r0, [r10, #8]
-    eor   r4, r4, r11
-    eor   r5, r5, lr
-    eors  r6, r3
-    eor   r8, r8, r0
-    ldr   r0, [r10, #16]
-    ldr   r3, [r10, #20]
-    ldr   r11, [r10, #24]
-    ldr   r10, [r10, #28]
-    eors  r2, r0
-    eors  r7, r3
-    eor   r9, r9, r11
-    eor   r1, r1, r10
+    ldr   r0, [r10, #92]
+    ldr   r1, [r10, #96]
+    ldr   r2, [r10, #100]
+    ldr   r5, [r10, #104]
+    ldr   r8, [r10, #108]
+    eor   r11, r11, r0
+    str   r11, [sp, #48]            @ sum[4]
+    eor   lr, lr, r1
+    eors  r3, r2
+    eor   ip, ip, r5
+    eor   r7, r7, r8
+    ldr   r0, [r10, #112]
+    ldr   r1, [r10, #116]
+    ldr   r2, [r10, #120]
+    ldr   r5, [sp, #76]             @ sum[11]
+    ldr   r8, [sp, #20]             @ digits[5]
+    ldr   r10, [sp, #80]            @ sum[12]
+    ldr   r11, [sp, #24]            @ digits[6]
+    ubfx  r8, r8, #4, #4
+    add   r8, sp, r8, lsl #5
+    ubfx  r11, r11, #4, #4
+    add   r11, sp, r11, lsl #5
+    eors  r4, r0
+    eors  r6, r1
+    eor   r2, r2, r9, lsr #28
+    eor   r2, r2, r5, lsl #4
 
     @ column 5: add b times bits 4..7 of a[5]
-    ldr   r0, [sp, #532]            @ reload
-    lsrs  r3, r0, #28
-    eor   ip, ip, r0, lsl #4
-    ldr   r0, [sp, #536]            @ reload
-    ldr   r10, [r0, #20]            @ a[5]
-    ubfx  r10, r10, #4, #4
-    add   r10, sp, r10, lsl #5
-    ldm   r10, {r11, lr}
-    str   r4, [sp, #532]            @ spill
-    ldrd  r4, r0, [r10, #8]
-    eor   r5, r5, r11
-    eor   r6, r6, lr
-    eor   r8, r8, r4
-    eors  r2, r0
-    ldr   r0, [r10, #16]
-    ldr   r4, [r10, #20]
-    ldr   r11, [r10, #24]
-    ldr   r10, [r10, #28]
+    ldr   r0, [r8, #92]
+    ldr   r1, [r8, #96]
+    ldr   r9, [r8, #100]
+    eor   lr, lr, r0
+    str   lr, [sp, #52]             @ sum[5]
+    eors  r3, r1
+    eor   ip, ip, r9
+    ldr   r0, [r8, #104]
+    ldr   r1, [r8, #108]
+    ldr   r9, [r8, #112]
+    ldr   lr, [r8, #116]
+    ldr   r8, [r8, #120]
     eors  r7, r0
-    eor   r9, r9, r4
-    eor   r1, r1, r11
-    eor   ip, ip, r10
+    eors  r4, r1
+    eor   r6, r6, r9
+    eor   r2, r2, lr
+    eor   r8, r8, r5, lsr #28
+    eor   r8, r8, r10, lsl #4
 
     @ column 6: add b times bits 4..7 of a[6]
-    ldr   r0, [sp, #540]            @ reload
-    lsrs  r4, r0, #28
-    eor   r3, r3, r0, lsl #4
-    ldr   r0, [sp, #536]            @ reload
-    ldr   r10, [r0, #24]            @ a[6]
-    ubfx  r10, r10, #4, #4
-    add   r10, sp, r10, lsl #5
-    ldm   r10, {r11, lr}
-    str   r5, [sp, #540]            @ spill
-    ldrd  r5, r0, [r10, #8]
-    eor   r6, r6, r11
-    eor   r8, r8, lr
-    eors  r2, r5
-    eors  r7, r0
-    ldr   r0, [r10, #16]
-    ldr   r5, [r10, #20]
-    ldr   r11, [r10, #24]
-    ldr   r10, [r10, #28]
-    eor   r9, r9, r0
-    eors  r1, r5
-    eor   ip, ip, r11
-    eor   r3, r3, r10
+    ldr   r0, [r11, #92]
+    ldr   r1, [r11, #96]
+    ldr   r5, [r11, #100]
+    ldr   r9, [r11, #104]
+    ldr   lr, [r11, #108]
+    eors  r3, r0
+    str   r3, [sp, #56]             @ sum[6]
+    eor   ip, ip, r1
+    eors  r7, r5
+    eor   r4, r4, r9
+    eor   r6, r6, lr
+    ldr   r0, [r11, #112]
+    ldr   r1, [r11, #116]
+    ldr   r3, [r11, #120]
+    ldr   r5, [sp, #84]             @ sum[13]
+    ldr   r9, [sp, #28]             @ digits[7]
+    ldr   r11, [sp, #88]            @ sum[14]
+    ldr   lr, [sp, #28]             @ digits[7]
+    ubfx  r9, r9, #4, #4
+    add   r9, sp, r9, lsl #5
+    ubfx  lr, lr, #0, #4
+    add   lr, sp, lr, lsl #5
+    eors  r2, r0
+    eor   r8, r8, r1
+    eor   r3, r3, r10, lsr #28
+    eor   r3, r3, r5, lsl #4
 
     @ column 7: add b times bits 4..7 of a[7]
-    ldr   r0, [sp, #544]            @ reload
-    eor   r4, r4, r0, lsl #4
-    ldr   r0, [sp, #536]            @ reload
-    ldr   r5, [r0, #28]             @ a[7]
-    ubfx  r5, r5, #4, #4
-    add   r5, sp, r5, lsl #5
-    ldm   r5, {r10, r11, lr}
-    str   r6, [sp, #536]            @ spill
-    ldr   r6, [r5, #12]
+    ldr   r0, [r9, #92]
+    ldr   r1, [r9, #96]
+    ldr   r10, [r9, #100]
+    eor   ip, ip, r0
+    eors  r7, r1
+    eor   r4, r4, r10
+    ldr   r0, [r9, #104]
+    ldr   r1, [r9, #108]
+    ldr   r10, [r9, #112]
+    eors  r6, r0
+    eors  r2, r1
     eor   r8, r8, r10
-    eor   r2, r2, r11
-    eor   r7, r7, lr
-    eor   r9, r9, r6
-    ldr   r6, [r5, #16]
-    ldr   r10, [r5, #20]
-    ldr   r11, [r5, #24]
-    ldr   r5, [r5, #28]
-    eors  r1, r6
-    eor   ip, ip, r10
-    eor   r3, r3, r11
-    eors  r4, r5
-
-    @ shift the sum left by 4; words on the stack follow as they come back
-    lsls  r5, r2, #4
-    orr   r5, r5, r8, lsr #28
-    lsls  r6, r7, #4
-    orr   r6, r6, r2, lsr #28
-    lsl   r2, r9, #4
-    orr   r2, r2, r7, lsr #28
-    lsls  r7, r1, #4
-    orr   r7, r7, r9, lsr #28
-    lsl   r9, ip, #4
-    orr   r9, r9, r1, lsr #28
-    lsls  r1, r3, #4
-    orr   r1, r1, ip, lsr #28
-    lsls  r4, r4, #4
-    orr   r4, r4, r3, lsr #28
+    ldr   r0, [r9, #116]
+    ldr   r1, [r9, #120]
+    ldr   r9, [lr, #120]
+    ldr   r10, [lr, #116]
+    eors  r3, r0
+    eor   r1, r1, r5, lsr #28
+    eor   r1, r1, r11, lsl #4
 
     @ column 7: add b times bits 0..3 of a[7]
-    ldr   r3, [r0, #28]             @ a[7]
-    ubfx  r3, r3, #0, #4
-    add   r3, sp, r3, lsl #5
-    ldr   ip, [r3, #28]
-    ldr   r10, [r3, #24]
-    ldr   r11, [r3, #20]
-    ldr   lr, [r3, #16]
-    eor   r4, r4, ip
-    eor   r1, r1, r10
-    eor   r9, r9, r11
-    eor   r7, r7, lr
-    ldr   ip, [r3, #12]
-    ldr   r10, [r3, #8]
-    ldr   r11, [r3, #4]
-    ldr   r3, [r3]
-    eor   r2, r2, ip
-    eor   r6, r6, r10
-    eor   r5, r5, r11
-    eor   r3, r3, r8, lsl #4
+    eor   r9, r9, r3, lsr #28
+    eor   r9, r9, r1, lsl #4
+    str   r9, [sp, #88]             @ sum[14]
+    eor   r10, r10, r8, lsr #28
+    eor   r10, r10, r3, lsl #4
+    ldr   r0, [lr, #112]
+    ldr   r1, [lr, #108]
+    ldr   r3, [lr, #104]
+    ldr   r5, [lr, #100]
+    ldr   r9, [lr, #96]
+    ldr   r11, [lr, #92]
+    ldr   lr, [sp, #56]             @ sum[6]
+    eor   r0, r0, r2, lsr #28
+    eor   r0, r0, r8, lsl #4
+    eor   r1, r1, r6, lsr #28
+    eor   r1, r1, r2, lsl #4
+    eor   r3, r3, r4, lsr #28
+    eor   r3, r3, r6, lsl #4
+    eor   r5, r5, r7, lsr #28
+    eor   r5, r5, r4, lsl #4
+    eor   r9, r9, ip, lsr #28
+    eor   r9, r9, r7, lsl #4
+    eor   r11, r11, lr, lsr #28
+    eor   r11, r11, ip, lsl #4
 
     @ column 6: add b times bits 0..3 of a[6]
-    ldr   ip, [sp, #536]            @ reload
-    eor   r3, r3, ip, lsr #28
-    ldr   r8, [r0, #24]             @ a[6]
-    ubfx  r8, r8, #0, #4
-    add   r8, sp, r8, lsl #5
-    ldr   r10, [r8, #28]
-    ldr   r11, [r8, #24]
-    ldr   lr, [r8, #20]
-    str   r4, [sp, #536]            @ spill
-    ldr   r4, [r8, #16]
-    eor   r1, r1, r10
-    eor   r9, r9, r11
-    eor   r7, r7, lr
-    eors  r2, r4
-    ldr   r4, [r8, #12]
-    ldr   r10, [r8, #8]
-    ldr   r11, [r8, #4]
-    ldr   r8, [r8]
-    eors  r6, r4
-    eor   r5, r5, r10
-    eor   r3, r3, r11
-    eor   r8, r8, ip, lsl #4
-
-    @ column 5: add b times bits 0..3 of a[5]
-    ldr   ip, [sp, #540]            @ reload
-    eor   r8, r8, ip, lsr #28
-    ldr   r4, [r0, #20]             @ a[5]
+    ldr   r2, [sp, #24]             @ digits[6]
+    ldr   ip, [sp, #52]             @ sum[5]
+    ldr   r4, [sp, #20]             @ digits[5]
+    ubfx  r2, r2, #0, #4
+    add   r2, sp, r2, lsl #5
     ubfx  r4, r4, #0, #4
     add   r4, sp, r4, lsl #5
-    ldr   r10, [r4, #28]
-    ldr   r11, [r4, #24]
-    ldr   lr, [r4, #20]
-    str   r1, [sp, #540]            @ spill
-    ldr   r1, [r4, #16]
-    eor   r9, r9, r10
-    eor   r7, r7, r11
-    eor   r2, r2, lr
-    eors  r6, r1
-    ldr   r1, [r4, #12]
-    ldr   r10, [r4, #8]
-    ldr   r11, [r4, #4]
-    ldr   r4, [r4]
-    eors  r5, r1
-    eor   r3, r3, r10
-    eor   r8, r8, r11
+    ldr   r6, [r2, #120]
+    ldr   r7, [r2, #116]
+    ldr   r8, [r2, #112]
+    eor   r10, r10, r6
+    str   r10, [sp, #84]            @ sum[13]
+    eors  r0, r7
+    eor   r1, r1, r8
+    ldr   r6, [r2, #108]
+    ldr   r7, [r2, #104]
+    ldr   r8, [r2, #100]
+    ldr   r10, [r2, #96]
+    ldr   r2, [r2, #92]
+    eors  r3, r6
+    eors  r5, r7
+    eor   r9, r9, r8
+    eor   r11, r11, r10
+    eor   r2, r2, ip, lsr #28
+    eor   r2, r2, lr, lsl #4
+
+    @ column 5: add b times bits 0..3 of a[5]
+    ldr   r6, [r4, #120]
+    ldr   r7, [r4, #116]
+    ldr   r8, [r4, #112]
+    ldr   r10, [r4, #108]
+    ldr   lr, [r4, #104]
+    eors  r0, r6
+    str   r0, [sp, #80]             @ sum[12]
+    eors  r1, r7
+    eor   r3, r3, r8
+    eor   r5, r5, r10
+    eor   r9, r9, lr
+    ldr   r0, [r4, #100]
+    ldr   r6, [r4, #96]
+    ldr   r4, [r4, #92]
+    ldr   r7, [sp, #48]             @ sum[4]
+    ldr   r8, [sp, #16]             @ digits[4]
+    ldr   r10, [sp, #44]            @ sum[3]
+    ldr   lr, [sp, #12]             @ digits[3]
+    ubfx  r8, r8, #0, #4
+    add   r8, sp, r8, lsl #5
+    ubfx  lr, lr, #0, #4
+    add   lr, sp, lr, lsl #5
+    eor   r11, r11, r0
+    eors  r2, r6
+    eor   r4, r4, r7, lsr #28
     eor   r4, r4, ip, lsl #4
 
     @ column 4: add b times bits 0..3 of a[4]
-    ldr   r1, [sp, #532]            @ reload
-    eor   r4, r4, r1, lsr #28
-    ldr   ip, [r0, #16]             @ a[4]
-    ubfx  ip, ip, #0, #4
-    add   ip, sp, ip, lsl #5
-    ldr   r10, [ip, #28]
-    ldr   r11, [ip, #24]
-    ldr   lr, [ip, #20]
-    str   r9, [sp, #532]            @ spill
-    ldr   r9, [ip, #16]
-    eor   r7, r7, r10
-    eor   r2, r2, r11
-    eor   r6, r6, lr
-    eor   r5, r5, r9
-    ldr   r9, [ip, #12]
-    ldr   r10, [ip, #8]
-    ldr   r11, [ip, #4]
-    ldr   ip, [ip]
-    eor   r3, r3, r9
-    eor   r8, r8, r10
-    eor   r4, r4, r11
-    eor   ip, ip, r1, lsl #4
+    ldr   r0, [r8, #120]
+    ldr   ip, [r8, #116]
+    ldr   r6, [r8, #112]
+    eors  r1, r0
+    str   r1, [sp, #76]             @ sum[11]
+    eor   r3, r3, ip
+    eors  r5, r6
+    ldr   r0, [r8, #108]
+    ldr   r1, [r8, #104]
+    ldr   ip, [r8, #100]
+    ldr   r6, [r8, #96]
+    ldr   r8, [r8, #92]
+    eor   r9, r9, r0
+    eor   r11, r11, r1
+    eor   r2, r2, ip
+    eors  r4, r6
+    eor   r8, r8, r10, lsr #28
+    eor   r8, r8, r7, lsl #4
 
     @ column 3: add b times bits 0..3 of a[3]
-    ldr   r1, [sp, #528]            @ reload
-    eor   ip, ip, r1, lsr #28
-    ldr   r9, [r0, #12]             @ a[3]
-    ubfx  r9, r9, #0, #4
-    add   r9, sp, r9, lsl #5
-    ldr   r10, [r9, #28]
-    ldr   r11, [r9, #24]
-    ldr   lr, [r9, #20]
-    str   r7, [sp, #528]            @ spill
-    ldr   r7, [r9, #16]
-    eor   r2, r2, r10
-    eor   r6, r6, r11
-    eor   r5, r5, lr
-    eors  r3, r7
-    ldr   r7, [r9, #12]
-    ldr   r10, [r9, #8]
-    ldr   r11, [r9, #4]
-    ldr   r9, [r9]
-    eor   r8, r8, r7
-    eor   r4, r4, r10
-    eor   ip, ip, r11
-    eor   r9, r9, r1, lsl #4
+    ldr   r0, [lr, #120]
+    ldr   r1, [lr, #116]
+    ldr   ip, [lr, #112]
+    ldr   r6, [lr, #108]
+    ldr   r7, [lr, #104]
+    eors  r3, r0
+    str   r3, [sp, #72]             @ sum[10]
+    eors  r5, r1
+    eor   r9, r9, ip
+    eor   r11, r11, r6
+    eors  r2, r7
+    ldr   r0, [lr, #100]
+    ldr   r1, [lr, #96]
+    ldr   r3, [lr, #92]
+    ldr   ip, [sp, #40]             @ sum[2]
+    ldr   r6, [sp, #8]              @ digits[2]
+    ldr   r7, [sp, #36]             @ sum[1]
+    ldr   lr, [sp, #4]              @ digits[1]
+    ubfx  r6, r6, #0, #4
+    add   r6, sp, r6, lsl #5
+    ubfx  lr, lr, #0, #4
+    add   lr, sp, lr, lsl #5
+    eors  r4, r0
+    eor   r8, r8, r1
+    eor   r3, r3, ip, lsr #28
+    eor   r3, r3, r10, lsl #4
 
     @ column 2: add b times bits 0..3 of a[2]
-    ldr   r1, [sp, #524]            @ reload
-    eor   r9, r9, r1, lsr #28
-    ldr   r7, [r0, #8]              @ a[2]
-    ubfx  r7, r7, #0, #4
-    add   r7, sp, r7, lsl #5
-    ldr   r10, [r7, #28]
-    ldr   r11, [r7, #24]
-    ldr   lr, [r7, #20]
-    str   r2, [sp, #524]            @ spill
-    ldr   r2, [r7, #16]
-    eor   r6, r6, r10
-    eor   r5, r5, r11
-    eor   r3, r3, lr
-    eor   r8, r8, r2
-    ldr   r2, [r7, #12]
-    ldr   r10, [r7, #8]
-    ldr   r11, [r7, #4]
-    ldr   r7, [r7]
-    eors  r4, r2
-    eor   ip, ip, r10
-    eor   r9, r9, r11
-    eor   r7, r7, r1, lsl #4
+    ldr   r0, [r6, #120]
+    ldr   r1, [r6, #116]
+    ldr   r10, [r6, #112]
+    eors  r5, r0
+    str   r5, [sp, #68]             @ sum[9]
+    eor   r9, r9, r1
+    eor   r11, r11, r10
+    ldr   r0, [r6, #108]
+    ldr   r1, [r6, #104]
+    ldr   r5, [r6, #100]
+    ldr   r10, [r6, #96]
+    ldr   r6, [r6, #92]
+    eors  r2, r0
+    eors  r4, r1
+    eor   r8, r8, r5
+    eor   r3, r3, r10
+    eor   r6, r6, r7, lsr #28
+    eor   r6, r6, ip, lsl #4
 
     @ column 1: add b times bits 0..3 of a[1]
-    ldr   r1, [sp, #520]            @ reload
-    eor   r7, r7, r1, lsr #28
-    ldr   r2, [r0, #4]              @ a[1]
-    ubfx  r2, r2, #0, #4
-    add   r2, sp, r2, lsl #5
-    ldr   r10, [r2, #28]
-    ldr   r11, [r2, #24]
-    ldr   lr, [r2, #20]
-    str   r6, [sp, #520]            @ spill
-    ldr   r6, [r2, #16]
-    eor   r5, r5, r10
-    eor   r3, r3, r11
-    eor   r8, r8, lr
-    eors  r4, r6
-    ldr   r6, [r2, #12]
-    ldr   r10, [r2, #8]
-    ldr   r11, [r2, #4]
-    ldr   r2, [r2]
-    eor   ip, ip, r6
-    eor   r9, r9, r10
-    eor   r7, r7, r11
-    eor   r2, r2, r1, lsl #4
+    ldr   r0, [lr, #120]
+    ldr   r1, [lr, #116]
+    ldr   ip, [lr, #112]
+    ldr   r5, [lr, #108]
+    ldr   r10, [lr, #104]
+    eor   r9, r9, r0
+    str   r9, [sp, #64]             @ sum[8]
+    eor   r11, r11, r1
+    eor   r2, r2, ip
+    eors  r4, r5
+    eor   r8, r8, r10
+    ldr   r0, [lr, #100]
+    ldr   r1, [lr, #96]
+    ldr   ip, [lr, #92]
+    ldr   r5, [sp, #32]             @ sum[0]
+    ldr   r9, [sp]                  @ digits[0]
+    ldr   r10, [sp, #68]            @ sum[9]
+    ldr   lr, [sp, #88]             @ sum[14]
+    ubfx  r9, r9, #0, #4
+    add   r9, sp, r9, lsl #5
+    eors  r3, r0
+    eors  r6, r1
+    eor   ip, ip, r5, lsr #28
+    eor   ip, ip, r7, lsl #4
 
     @ column 0: add b times bits 0..3 of a[0]
-    ldr   r1, [sp, #516]            @ reload
-    eor   r2, r2, r1, lsr #28
-    ldr   r0, [r0]                  @ a[0]
-    ubfx  r0, r0, #0, #4
-    add   r0, sp, r0, lsl #5
-    ldr   r6, [r0, #28]
-    ldr   r10, [r0, #24]
-    ldr   r11, [r0, #20]
-    ldr   lr, [r0, #16]
-    eors  r3, r6
-    eor   r8, r8, r10
-    eor   r4, r4, r11
+    eor   r10, r10, lr, lsl #1
+    ldr   r0, [r9, #120]
+    ldr   r1, [r9, #116]
+    ldr   r7, [r9, #112]
+    eor   r11, r11, r0
+    eors  r2, r1
+    eors  r4, r7
+    eor   r11, r11, lr, lsr #9
+    eor   r2, r2, lr, lsl #23
+    ldr   r0, [r9, #108]
+    ldr   r1, [r9, #104]
+    ldr   r7, [r9, #100]
+    ldr   lr, [r9, #96]
+    ldr   r9, [r9, #92]
+    eor   r8, r8, r0
+    eors  r3, r1
+    eors  r6, r7
     eor   ip, ip, lr
-    ldr   r6, [r0, #12]
-    ldr   r10, [r0, #8]
-    ldr   r11, [r0, #4]
-    ldr   r0, [r0]
-    eor   r9, r9, r6
-    eor   r7, r7, r10
-    eor   r2, r2, r11
-    eor   r0, r0, r1, lsl #4
-
-    @ fold word 14
-    ldr   r1, [sp, #520]            @ reload
-    ldr   r6, [sp, #536]            @ reload
-    eor   r1, r1, r6, lsl #1
-    eor   r3, r3, r6, lsr #9
-    eor   r8, r8, r6, lsl #23
+    eor   r9, r9, r5, lsl #4
 
     @ fold word 13
-    ldr   r6, [sp, #540]            @ reload
-    eor   r1, r1, r6, lsr #31
-    eor   r5, r5, r6, lsl #1
-    eor   r8, r8, r6, lsr #9
-    eor   r4, r4, r6, lsl #23
+    ldr   r0, [sp, #84]             @ sum[13]
+    ldr   r1, [sp, #64]             @ sum[8]
+    ldr   r5, [sp, #80]             @ sum[12]
+    ldr   r7, [sp, #76]             @ sum[11]
+    ldr   lr, [sp, #72]             @ sum[10]
+    eor   r10, r10, r0, lsr #31
+    eor   r1, r1, r0, lsl #1
+    eor   r2, r2, r0, lsr #9
+    eor   r4, r4, r0, lsl #23
 
     @ fold word 12
-    ldr   r6, [sp, #532]            @ reload
-    eor   r5, r5, r6, lsr #31
-    eor   r3, r3, r6, lsl #1
-    eor   r4, r4, r6, lsr #9
-    eor   ip, ip, r6, lsl #23
+    eor   r1, r1, r5, lsr #31
+    eor   r11, r11, r5, lsl #1
+    eor   r4, r4, r5, lsr #9
+    eor   r8, r8, r5, lsl #23
 
     @ fold word 11
-    ldr   r6, [sp, #528]            @ reload
-    eor   r3, r3, r6, lsr #31
-    eor   r8, r8, r6, lsl #1
-    eor   ip, ip, r6, lsr #9
-    eor   r9, r9, r6, lsl #23
+    eor   r11, r11, r7, lsr #31
+    eor   r2, r2, r7, lsl #1
+    eor   r8, r8, r7, lsr #9
+    eor   r3, r3, r7, lsl #23
 
     @ fold word 10
-    ldr   r6, [sp, #524]            @ reload
-    eor   r8, r8, r6, lsr #31
-    ldr   r10, [sp, #512]           @ reload
-    str   r8, [r10, #24]            @ r[6]
-    eor   r4, r4, r6, lsl #1
-    eor   r9, r9, r6, lsr #9
-    eor   r7, r7, r6, lsl #23
+    eor   r2, r2, lr, lsr #31
+    ldr   r0, [sp, #604]            @ reload
+    str   r2, [r0, #24]             @ r[6]
+    eor   r4, r4, lr, lsl #1
+    eor   r3, r3, lr, lsr #9
+    eor   r6, r6, lr, lsl #23
 
     @ fold word 9
-    eor   r4, r4, r1, lsr #31
-    str   r4, [r10, #20]            @ r[5]
-    eor   ip, ip, r1, lsl #1
-    eor   r7, r7, r1, lsr #9
-    eor   r2, r2, r1, lsl #23
+    eor   r4, r4, r10, lsr #31
+    str   r4, [r0, #20]             @ r[5]
+    eor   r8, r8, r10, lsl #1
+    eor   r6, r6, r10, lsr #9
+    eor   ip, ip, r10, lsl #23
 
     @ fold word 8
-    eor   ip, ip, r5, lsr #31
-    str   ip, [r10, #16]            @ r[4]
-    eor   r9, r9, r5, lsl #1
-    eor   r2, r2, r5, lsr #9
-    str   r2, [r10, #4]             @ r[1]
-    eor   r0, r0, r5, lsl #23
-    lsrs  r1, r3, #9
+    eor   r8, r8, r1, lsr #31
+    str   r8, [r0, #16]             @ r[4]
+    eor   r3, r3, r1, lsl #1
+    eor   ip, ip, r1, lsr #9
+    str   ip, [r0, #4]              @ r[1]
+    eor   r9, r9, r1, lsl #23
+    lsr   r1, r11, #9
 
     @ fold the bits of word 7 from x^233 up
-    ubfx  r2, r3, #0, #9
-    str   r2, [r10, #28]            @ r[7]
-    eor   r0, r0, r3, lsr #9
-    str   r0, [r10]                 @ r[0]
-    eor   r9, r9, r1, lsr #22
-    str   r9, [r10, #12]            @ r[3]
-    eor   r7, r7, r1, lsl #10
-    str   r7, [r10, #8]             @ r[2]
-    add   sp, #548
+    ubfx  r2, r11, #0, #9
+    str   r2, [r0, #28]             @ r[7]
+    eor   r9, r9, r11, lsr #9
+    str   r9, [r0]                  @ r[0]
+    eor   r3, r3, r1, lsr #22
+    str   r3, [r0, #12]             @ r[3]
+    eor   r6, r6, r1, lsl #10
+    str   r6, [r0, #8]              @ r[2]
+    add   sp, #608
     pop   {r4-r11, pc}
+    .balign 4
     .size k233_fe_mul, . - k233_fe_mul
 
 
 @ k233_fe_sqr(r, a):  r = a^2  mod  x^233 + x^74 + 1
-@ Bits spread by shifts and masks. r may alias a.
+@ The even and the odd bits are reduced apart, and then interleaved by swaps. r may alias a.
 @ r in r0, a in r1.
-@ Code: 664 bytes. Stack: 28 bytes.
+@ Code: 456 bytes. Stack: 28 bytes.
     .section .text.k233_fe_sqr,"ax",%progbits
     .balign 4
     .global k233_fe_sqr
@@ -1949,201 +1887,518 @@ k233_fe_mul:
 k233_fe_sqr:
     push  {r4-r9, lr}
 
-    @ fold word 14
-    ldr   r2, [r1, #16]             @ a[4]
-    ldr   r3, [r1, #28]             @ a[7]
-    lsr   ip, r2, #16
-    orr   ip, ip, ip, lsl #8
-    and   ip, ip, #0xff00ff
-    orr   ip, ip, ip, lsl #4
-    and   ip, ip, #0xf0f0f0f
-    orr   ip, ip, ip, lsl #2
-    and   ip, ip, #0x33333333
-    orr   ip, ip, ip, lsl #1
-    and   ip, ip, #0x55555555
-    orr   r3, r3, r3, lsl #8
-    and   r3, r3, #0xff00ff
-    orr   r3, r3, r3, lsl #4
-    and   r3, r3, #0xf0f0f0f
-    orr   r3, r3, r3, lsl #2
-    and   r3, r3, #0x33333333
-    orr   r3, r3, r3, lsl #1
-    and   r3, r3, #0x55555555
-    eor   ip, ip, r3, lsl #1
-    ldr   r4, [r1, #12]             @ a[3]
-    lsrs  r5, r4, #16
-    orr   r5, r5, r5, lsl #8
-    and   r5, r5, #0xff00ff
-    orr   r5, r5, r5, lsl #4
-    and   r5, r5, #0xf0f0f0f
-    orr   r5, r5, r5, lsl #2
-    and   r5, r5, #0x33333333
-    orr   r5, r5, r5, lsl #1
+    @ square: part r of 2 has the bits of x^(r + 2i)
+    ldrd  r2, r3, [r1, #12]         @ a[3], a[4]
+    lsr   ip, r2, #21
+    lsl   r4, ip, #5
+    eor   r4, r4, r3, lsl #16
+    eor   ip, ip, r3, lsl #11
+    eor   r4, r4, r3, lsr #21
+    lsrs  r3, r3, #16
+    ldrd  r5, r6, [r1, #20]         @ a[5], a[6]
+    eor   r3, r3, r5, lsl #16
+    eor   r4, r4, r5, lsl #11
+    eor   r3, r3, r5, lsr #21
+    lsrs  r5, r5, #16
+    eor   r5, r5, r6, lsl #16
+    eor   r3, r3, r6, lsl #11
+    eor   r5, r5, r6, lsr #21
+    lsrs  r6, r6, #16
+    ldr   r7, [r1, #28]             @ a[7]
+    ldr   r8, [r1, #4]              @ a[1]
+    eor   r6, r6, r7, lsl #16
+    eor   r5, r5, r7, lsl #11
+    lsrs  r7, r5, #20
+    ubfx  r9, r5, #0, #20
+    eor   r8, r8, r7, lsl #5
+    ldr   r7, [r1]                  @ a[0]
+    ldr   r1, [r1, #8]              @ a[2]
+    eor   r7, r7, r5, lsr #20
+    eor   r8, r8, r6, lsl #17
+    eor   r1, r1, r6, lsr #15
+    eor   r7, r7, r6, lsl #12
+    eor   r8, r8, r6, lsr #20
+
+    @ interleave word 0 of each part
+    eor   r5, ip, r7, lsr #1
     and   r5, r5, #0x55555555
-    eor   r5, r5, r3, lsr #9
-    uxth  r4, r4
-    orr   r4, r4, r4, lsl #8
-    and   r4, r4, #0xff00ff
-    orr   r4, r4, r4, lsl #4
-    and   r4, r4, #0xf0f0f0f
-    orr   r4, r4, r4, lsl #2
-    and   r4, r4, #0x33333333
-    orr   r4, r4, r4, lsl #1
-    and   r4, r4, #0x55555555
-    eor   r4, r4, r3, lsl #23
+    eor   r7, r7, r5, lsl #1
+    eor   ip, ip, r5
+    eor   r5, ip, r7, lsr #2
+    and   r5, r5, #0x33333333
+    eor   r7, r7, r5, lsl #2
+    eor   ip, ip, r5
+    eor   r5, ip, r7, lsr #4
+    and   r5, r5, #0xf0f0f0f
+    eor   r7, r7, r5, lsl #4
+    eor   ip, ip, r5
+    eor   r5, ip, r7, lsr #8
+    and   r5, r5, #0xff00ff
+    eor   r7, r7, r5, lsl #8
+    eor   ip, ip, r5
+    eor   r5, ip, r7, lsr #16
+    uxth  r5, r5
+    eor   r7, r7, r5, lsl #16
+    str   r7, [r0]                  @ r[0]
+    eor   ip, ip, r5
+    str   ip, [r0, #4]              @ r[1]
 
-    @ fold word 13
-    uxth  r2, r2
-    orr   r2, r2, r2, lsl #8
-    and   r2, r2, #0xff00ff
-    orr   r2, r2, r2, lsl #4
-    and   r2, r2, #0xf0f0f0f
-    orr   r2, r2, r2, lsl #2
-    and   r2, r2, #0x33333333
-    orr   r2, r2, r2, lsl #1
-    and   r2, r2, #0x55555555
-    ldr   r3, [r1, #24]             @ a[6]
-    ldr   r6, [r1, #8]              @ a[2]
-    lsrs  r7, r3, #16
-    orr   r7, r7, r7, lsl #8
-    and   r7, r7, #0xff00ff
-    orr   r7, r7, r7, lsl #4
-    and   r7, r7, #0xf0f0f0f
-    orr   r7, r7, r7, lsl #2
-    and   r7, r7, #0x33333333
-    orr   r7, r7, r7, lsl #1
-    and   r7, r7, #0x55555555
-    eor   r2, r2, r7, lsl #1
-    eor   r4, r4, r7, lsr #9
-    lsr   r8, r6, #16
-    orr   r8, r8, r8, lsl #8
-    and   r8, r8, #0xff00ff
-    orr   r8, r8, r8, lsl #4
-    and   r8, r8, #0xf0f0f0f
-    orr   r8, r8, r8, lsl #2
-    and   r8, r8, #0x33333333
-    orr   r8, r8, r8, lsl #1
-    and   r8, r8, #0x55555555
-    eor   r8, r8, r7, lsl #23
-
-    @ fold word 12
-    uxth  r3, r3
-    orr   r3, r3, r3, lsl #8
-    and   r3, r3, #0xff00ff
-    orr   r3, r3, r3, lsl #4
-    and   r3, r3, #0xf0f0f0f
-    orr   r3, r3, r3, lsl #2
-    and   r3, r3, #0x33333333
-    orr   r3, r3, r3, lsl #1
-    and   r3, r3, #0x55555555
-    eor   r5, r5, r3, lsl #1
-    eor   r8, r8, r3, lsr #9
-    uxth  r6, r6
-    orr   r6, r6, r6, lsl #8
-    and   r6, r6, #0xff00ff
-    orr   r6, r6, r6, lsl #4
-    and   r6, r6, #0xf0f0f0f
-    orr   r6, r6, r6, lsl #2
-    and   r6, r6, #0x33333333
-    orr   r6, r6, r6, lsl #1
-    and   r6, r6, #0x55555555
-    eor   r6, r6, r3, lsl #23
-
-    @ fold word 11
-    ldr   r3, [r1, #20]             @ a[5]
-    ldr   r7, [r1, #4]              @ a[1]
-    lsr   r9, r3, #16
-    orr   r9, r9, r9, lsl #8
-    and   r9, r9, #0xff00ff
-    orr   r9, r9, r9, lsl #4
-    and   r9, r9, #0xf0f0f0f
-    orr   r9, r9, r9, lsl #2
-    and   r9, r9, #0x33333333
-    orr   r9, r9, r9, lsl #1
-    and   r9, r9, #0x55555555
-    eor   r4, r4, r9, lsl #1
-    str   r4, [r0, #24]             @ r[6]
-    eor   r6, r6, r9, lsr #9
-    lsrs  r4, r7, #16
-    orr   r4, r4, r4, lsl #8
-    and   r4, r4, #0xff00ff
-    orr   r4, r4, r4, lsl #4
-    and   r4, r4, #0xf0f0f0f
-    orr   r4, r4, r4, lsl #2
-    and   r4, r4, #0x33333333
-    orr   r4, r4, r4, lsl #1
-    and   r4, r4, #0x55555555
-    eor   r4, r4, r9, lsl #23
-
-    @ fold word 10
-    uxth  r3, r3
-    orr   r3, r3, r3, lsl #8
-    and   r3, r3, #0xff00ff
-    orr   r3, r3, r3, lsl #4
-    and   r3, r3, #0xf0f0f0f
-    orr   r3, r3, r3, lsl #2
-    and   r3, r3, #0x33333333
-    orr   r3, r3, r3, lsl #1
-    and   r3, r3, #0x55555555
-    eor   r8, r8, r3, lsl #1
-    str   r8, [r0, #20]             @ r[5]
-    eor   r4, r4, r3, lsr #9
-    uxth  r7, r7
-    orr   r7, r7, r7, lsl #8
-    and   r7, r7, #0xff00ff
-    orr   r7, r7, r7, lsl #4
-    and   r7, r7, #0xf0f0f0f
-    orr   r7, r7, r7, lsl #2
-    and   r7, r7, #0x33333333
-    orr   r7, r7, r7, lsl #1
-    and   r7, r7, #0x55555555
-    eor   r7, r7, r3, lsl #23
-
-    @ fold word 9
-    eor   r6, r6, ip, lsl #1
-    eor   r7, r7, ip, lsr #9
-    ldr   r1, [r1]                  @ a[0]
-    lsrs  r3, r1, #16
-    orr   r3, r3, r3, lsl #8
-    and   r3, r3, #0xff00ff
-    orr   r3, r3, r3, lsl #4
-    and   r3, r3, #0xf0f0f0f
-    orr   r3, r3, r3, lsl #2
-    and   r3, r3, #0x33333333
-    orr   r3, r3, r3, lsl #1
-    and   r3, r3, #0x55555555
-    eor   r3, r3, ip, lsl #23
-
-    @ fold word 8
-    eor   r6, r6, r2, lsr #31
-    str   r6, [r0, #16]             @ r[4]
-    eor   r4, r4, r2, lsl #1
-    eor   r3, r3, r2, lsr #9
-    str   r3, [r0, #4]              @ r[1]
-    uxth  r1, r1
-    orr   r1, r1, r1, lsl #8
-    and   r1, r1, #0xff00ff
-    orr   r1, r1, r1, lsl #4
-    and   r1, r1, #0xf0f0f0f
-    orr   r1, r1, r1, lsl #2
-    and   r1, r1, #0x33333333
-    orr   r1, r1, r1, lsl #1
-    and   r1, r1, #0x55555555
-    eor   r1, r1, r2, lsl #23
-    lsrs  r2, r5, #9
-
-    @ fold the bits of word 7 from x^233 up
-    ubfx  r3, r5, #0, #9
-    str   r3, [r0, #28]             @ r[7]
-    eor   r1, r1, r5, lsr #9
-    str   r1, [r0]                  @ r[0]
-    eor   r4, r4, r2, lsr #22
+    @ interleave word 1 of each part
+    eor   ip, r4, r8, lsr #1
+    and   ip, ip, #0x55555555
+    eor   r8, r8, ip, lsl #1
+    eor   r4, r4, ip
+    eor   ip, r4, r8, lsr #2
+    and   ip, ip, #0x33333333
+    eor   r8, r8, ip, lsl #2
+    eor   r4, r4, ip
+    eor   ip, r4, r8, lsr #4
+    and   ip, ip, #0xf0f0f0f
+    eor   r8, r8, ip, lsl #4
+    eor   r4, r4, ip
+    eor   ip, r4, r8, lsr #8
+    and   ip, ip, #0xff00ff
+    eor   r8, r8, ip, lsl #8
+    eor   r4, r4, ip
+    eor   ip, r4, r8, lsr #16
+    uxth  ip, ip
+    eor   r8, r8, ip, lsl #16
+    str   r8, [r0, #8]              @ r[2]
+    eor   r4, r4, ip
     str   r4, [r0, #12]             @ r[3]
-    eor   r7, r7, r2, lsl #10
-    str   r7, [r0, #8]              @ r[2]
+
+    @ interleave word 2 of each part
+    eor   ip, r3, r1, lsr #1
+    and   ip, ip, #0x55555555
+    eor   r1, r1, ip, lsl #1
+    eor   r3, r3, ip
+    eor   ip, r3, r1, lsr #2
+    and   ip, ip, #0x33333333
+    eor   r1, r1, ip, lsl #2
+    eor   r3, r3, ip
+    eor   ip, r3, r1, lsr #4
+    and   ip, ip, #0xf0f0f0f
+    eor   r1, r1, ip, lsl #4
+    eor   r3, r3, ip
+    eor   ip, r3, r1, lsr #8
+    and   ip, ip, #0xff00ff
+    eor   r1, r1, ip, lsl #8
+    eor   r3, r3, ip
+    eor   ip, r3, r1, lsr #16
+    uxth  ip, ip
+    eor   r1, r1, ip, lsl #16
+    str   r1, [r0, #16]             @ r[4]
+    eor   r3, r3, ip
+    str   r3, [r0, #20]             @ r[5]
+
+    @ interleave word 3 of each part
+    ubfx  r2, r2, #0, #21
+    eor   r1, r9, r2, lsr #1
+    and   r1, r1, #0x55555555
+    eor   r2, r2, r1, lsl #1
+    eor   r9, r9, r1
+    eor   r1, r9, r2, lsr #2
+    and   r1, r1, #0x33333333
+    eor   r2, r2, r1, lsl #2
+    eor   r9, r9, r1
+    eor   r1, r9, r2, lsr #4
+    and   r1, r1, #0xf0f0f0f
+    eor   r2, r2, r1, lsl #4
+    eor   r9, r9, r1
+    eor   r1, r9, r2, lsr #8
+    and   r1, r1, #0xff00ff
+    eor   r2, r2, r1, lsl #8
+    eor   r9, r9, r1
+    eor   r1, r9, r2, lsr #16
+    uxth  r1, r1
+    eor   r2, r2, r1, lsl #16
+    str   r2, [r0, #24]             @ r[6]
+    eor   r9, r9, r1
+    str   r9, [r0, #28]             @ r[7]
     pop   {r4-r9, pc}
-    .balign 4
     .size k233_fe_sqr, . - k233_fe_sqr
+
+
+@ k233_fe_sqr_4(r, a):  r = a^(2^4)
+@ 4 squarings in registers, 2 at a time. r may alias a.
+@ r in r0, a in r1.
+@ Code: 592 bytes. Stack: 44 bytes.
+    .section .text.k233_fe_sqr_4,"ax",%progbits
+    .balign 4
+    .global k233_fe_sqr_4
+    .type k233_fe_sqr_4, %function
+    .thumb_func
+k233_fe_sqr_4:
+    push  {r4-r11, lr}
+    sub   sp, #8
+    ldr   r2, [r1]                  @ a[0]
+    ldr   r3, [r1, #4]              @ a[1]
+    ldr   ip, [r1, #8]              @ a[2]
+    ldr   r4, [r1, #12]             @ a[3]
+    ldr   r5, [r1, #16]             @ a[4]
+    ldr   r6, [r1, #20]             @ a[5]
+    ldr   r7, [r1, #24]             @ a[6]
+    ldr   r1, [r1, #28]             @ a[7]
+    str   r0, [sp]                  @ spill
+    movs  r0, #2
+1:                                  @ for each i
+
+    @ square: part r of 2 has the bits of x^(r + 2i)
+    lsr   r8, r4, #21
+    ubfx  r4, r4, #0, #21
+    lsl   r9, r8, #5
+    lsr   r10, r5, #16
+    eor   r9, r9, r5, lsl #16
+    eor   r8, r8, r5, lsl #11
+    eor   r9, r9, r5, lsr #21
+    lsrs  r5, r6, #16
+    eor   r10, r10, r6, lsl #16
+    eor   r9, r9, r6, lsl #11
+    eor   r10, r10, r6, lsr #21
+    lsrs  r6, r7, #16
+    eor   r5, r5, r7, lsl #16
+    eor   r10, r10, r7, lsl #11
+    eor   r5, r5, r7, lsr #21
+    eor   r6, r6, r1, lsl #16
+    eor   r5, r5, r1, lsl #11
+    lsrs  r1, r5, #20
+    ubfx  r7, r5, #0, #20
+    eor   r3, r3, r1, lsl #5
+    eor   r2, r2, r5, lsr #20
+    eor   r3, r3, r6, lsl #17
+    eor   ip, ip, r6, lsr #15
+    eor   r2, r2, r6, lsl #12
+    eor   r3, r3, r6, lsr #20
+
+    @ square: part r of 4 has the bits of x^(r + 4i)
+    lsrs  r1, r3, #27
+    ubfx  r3, r3, #0, #27
+    lsr   r5, r9, #26
+    ubfx  r6, r9, #0, #26
+    lsl   r11, r1, #19
+    lsr   lr, ip, #8
+    eor   r11, r11, ip, lsl #24
+    str   r0, [sp, #4]              @ spill
+    lsr   r0, ip, #27
+    eor   r1, r1, ip, lsl #5
+    lsr   ip, r4, #8
+    eor   lr, lr, r4, lsl #24
+    eor   r0, r0, r4, lsl #5
+    eor   r1, r1, r5, lsl #18
+    eor   r11, r11, r9, lsr #26
+    eor   r1, r1, r10, lsl #24
+    eor   r0, r0, r10, lsr #8
+    eor   r11, r11, r10, lsl #6
+    eor   lr, lr, r10, lsr #26
+    lsrs  r4, r7, #8
+    eor   r0, r0, r7, lsl #24
+    eor   lr, lr, r7, lsl #6
+    lsr   r5, lr, #26
+    ubfx  r7, lr, #0, #26
+    lsr   r9, r0, #26
+    ubfx  r10, r0, #0, #26
+    eor   r8, r8, r5, lsl #18
+    eor   r2, r2, lr, lsr #26
+    eor   r8, r8, ip, lsl #24
+    eor   r6, r6, ip, lsr #8
+    eor   r2, r2, ip, lsl #6
+    eor   r2, r2, r9, lsl #19
+    eor   r8, r8, r0, lsr #26
+    eor   r2, r2, r4, lsl #25
+    eor   r3, r3, r4, lsr #7
+    eor   r8, r8, r4, lsl #6
+
+    @ interleave word 0 of each part
+    eor   r0, r11, r2, lsr #1
+    and   r0, r0, #0x55555555
+    eor   r2, r2, r0, lsl #1
+    eor   r11, r11, r0
+    eor   r0, r1, r8, lsr #1
+    and   r0, r0, #0x55555555
+    eor   r8, r8, r0, lsl #1
+    eors  r1, r0
+    eor   r0, r8, r2, lsr #2
+    and   r0, r0, #0x33333333
+    eor   r2, r2, r0, lsl #2
+    eor   r8, r8, r0
+    eor   r0, r1, r11, lsr #2
+    and   r0, r0, #0x33333333
+    eor   r11, r11, r0, lsl #2
+    eors  r1, r0
+    eor   r0, r11, r2, lsr #4
+    and   r0, r0, #0xf0f0f0f
+    eor   r2, r2, r0, lsl #4
+    eor   r11, r11, r0
+    eor   r0, r1, r8, lsr #4
+    and   r0, r0, #0xf0f0f0f
+    eor   r8, r8, r0, lsl #4
+    eors  r1, r0
+    eor   r0, r8, r2, lsr #8
+    and   r0, r0, #0xff00ff
+    eor   r2, r2, r0, lsl #8
+    eor   r8, r8, r0
+    eor   r0, r1, r11, lsr #8
+    and   r0, r0, #0xff00ff
+    eor   r11, r11, r0, lsl #8
+    eors  r1, r0
+    eor   r0, r11, r2, lsr #16
+    uxth  r0, r0
+    eor   r2, r2, r0, lsl #16
+    eor   ip, r11, r0
+    eor   r0, r1, r8, lsr #16
+    uxth  r0, r0
+    eor   r8, r8, r0, lsl #16
+    eor   r4, r1, r0
+
+    @ interleave word 1 of each part
+    eor   r0, r7, r3, lsr #1
+    and   r0, r0, #0x55555555
+    eor   r3, r3, r0, lsl #1
+    eors  r7, r0
+    eor   r0, r10, r6, lsr #1
+    and   r0, r0, #0x55555555
+    eor   r6, r6, r0, lsl #1
+    eor   r10, r10, r0
+    eor   r0, r6, r3, lsr #2
+    and   r0, r0, #0x33333333
+    eor   r3, r3, r0, lsl #2
+    eors  r6, r0
+    eor   r0, r10, r7, lsr #2
+    and   r0, r0, #0x33333333
+    eor   r7, r7, r0, lsl #2
+    eor   r10, r10, r0
+    eor   r0, r7, r3, lsr #4
+    and   r0, r0, #0xf0f0f0f
+    eor   r3, r3, r0, lsl #4
+    eors  r7, r0
+    eor   r0, r10, r6, lsr #4
+    and   r0, r0, #0xf0f0f0f
+    eor   r6, r6, r0, lsl #4
+    eor   r10, r10, r0
+    eor   r0, r6, r3, lsr #8
+    and   r0, r0, #0xff00ff
+    eor   r3, r3, r0, lsl #8
+    eors  r6, r0
+    eor   r0, r10, r7, lsr #8
+    and   r0, r0, #0xff00ff
+    eor   r7, r7, r0, lsl #8
+    eor   r10, r10, r0
+    eor   r0, r7, r3, lsr #16
+    uxth  r0, r0
+    eor   r5, r3, r0, lsl #16
+    eors  r7, r0
+    eor   r0, r10, r6, lsr #16
+    uxth  r0, r0
+    eor   r6, r6, r0, lsl #16
+    eor   r1, r10, r0
+    ldr   r0, [sp, #4]              @ reload
+    mov   r3, r8
+    subs  r0, #1
+    bne.w 1b
+    ldr   r0, [sp]                  @ reload
+    str   r2, [r0]                  @ r[0]
+    str   r3, [r0, #4]              @ r[1]
+    str   ip, [r0, #8]              @ r[2]
+    str   r4, [r0, #12]             @ r[3]
+    str   r5, [r0, #16]             @ r[4]
+    str   r6, [r0, #20]             @ r[5]
+    str   r7, [r0, #24]             @ r[6]
+    str   r1, [r0, #28]             @ r[7]
+    add   sp, #8
+    pop   {r4-r11, pc}
+    .balign 4
+    .size k233_fe_sqr_4, . - k233_fe_sqr_4
+
+
+@ k233_fe_sqr_28(r, a):  r = a^(2^28)
+@ 28 squarings in registers, 2 at a time. r may alias a.
+@ r in r0, a in r1.
+@ Code: 592 bytes. Stack: 44 bytes.
+    .section .text.k233_fe_sqr_28,"ax",%progbits
+    .balign 4
+    .global k233_fe_sqr_28
+    .type k233_fe_sqr_28, %function
+    .thumb_func
+k233_fe_sqr_28:
+    push  {r4-r11, lr}
+    sub   sp, #8
+    ldr   r2, [r1]                  @ a[0]
+    ldr   r3, [r1, #4]              @ a[1]
+    ldr   ip, [r1, #8]              @ a[2]
+    ldr   r4, [r1, #12]             @ a[3]
+    ldr   r5, [r1, #16]             @ a[4]
+    ldr   r6, [r1, #20]             @ a[5]
+    ldr   r7, [r1, #24]             @ a[6]
+    ldr   r1, [r1, #28]             @ a[7]
+    str   r0, [sp]                  @ spill
+    movs  r0, #14
+1:                                  @ for each i
+
+    @ square: part r of 2 has the bits of x^(r + 2i)
+    lsr   r8, r4, #21
+    ubfx  r4, r4, #0, #21
+    lsl   r9, r8, #5
+    lsr   r10, r5, #16
+    eor   r9, r9, r5, lsl #16
+    eor   r8, r8, r5, lsl #11
+    eor   r9, r9, r5, lsr #21
+    lsrs  r5, r6, #16
+    eor   r10, r10, r6, lsl #16
+    eor   r9, r9, r6, lsl #11
+    eor   r10, r10, r6, lsr #21
+    lsrs  r6, r7, #16
+    eor   r5, r5, r7, lsl #16
+    eor   r10, r10, r7, lsl #11
+    eor   r5, r5, r7, lsr #21
+    eor   r6, r6, r1, lsl #16
+    eor   r5, r5, r1, lsl #11
+    lsrs  r1, r5, #20
+    ubfx  r7, r5, #0, #20
+    eor   r3, r3, r1, lsl #5
+    eor   r2, r2, r5, lsr #20
+    eor   r3, r3, r6, lsl #17
+    eor   ip, ip, r6, lsr #15
+    eor   r2, r2, r6, lsl #12
+    eor   r3, r3, r6, lsr #20
+
+    @ square: part r of 4 has the bits of x^(r + 4i)
+    lsrs  r1, r3, #27
+    ubfx  r3, r3, #0, #27
+    lsr   r5, r9, #26
+    ubfx  r6, r9, #0, #26
+    lsl   r11, r1, #19
+    lsr   lr, ip, #8
+    eor   r11, r11, ip, lsl #24
+    str   r0, [sp, #4]              @ spill
+    lsr   r0, ip, #27
+    eor   r1, r1, ip, lsl #5
+    lsr   ip, r4, #8
+    eor   lr, lr, r4, lsl #24
+    eor   r0, r0, r4, lsl #5
+    eor   r1, r1, r5, lsl #18
+    eor   r11, r11, r9, lsr #26
+    eor   r1, r1, r10, lsl #24
+    eor   r0, r0, r10, lsr #8
+    eor   r11, r11, r10, lsl #6
+    eor   lr, lr, r10, lsr #26
+    lsrs  r4, r7, #8
+    eor   r0, r0, r7, lsl #24
+    eor   lr, lr, r7, lsl #6
+    lsr   r5, lr, #26
+    ubfx  r7, lr, #0, #26
+    lsr   r9, r0, #26
+    ubfx  r10, r0, #0, #26
+    eor   r8, r8, r5, lsl #18
+    eor   r2, r2, lr, lsr #26
+    eor   r8, r8, ip, lsl #24
+    eor   r6, r6, ip, lsr #8
+    eor   r2, r2, ip, lsl #6
+    eor   r2, r2, r9, lsl #19
+    eor   r8, r8, r0, lsr #26
+    eor   r2, r2, r4, lsl #25
+    eor   r3, r3, r4, lsr #7
+    eor   r8, r8, r4, lsl #6
+
+    @ interleave word 0 of each part
+    eor   r0, r11, r2, lsr #1
+    and   r0, r0, #0x55555555
+    eor   r2, r2, r0, lsl #1
+    eor   r11, r11, r0
+    eor   r0, r1, r8, lsr #1
+    and   r0, r0, #0x55555555
+    eor   r8, r8, r0, lsl #1
+    eors  r1, r0
+    eor   r0, r8, r2, lsr #2
+    and   r0, r0, #0x33333333
+    eor   r2, r2, r0, lsl #2
+    eor   r8, r8, r0
+    eor   r0, r1, r11, lsr #2
+    and   r0, r0, #0x33333333
+    eor   r11, r11, r0, lsl #2
+    eors  r1, r0
+    eor   r0, r11, r2, lsr #4
+    and   r0, r0, #0xf0f0f0f
+    eor   r2, r2, r0, lsl #4
+    eor   r11, r11, r0
+    eor   r0, r1, r8, lsr #4
+    and   r0, r0, #0xf0f0f0f
+    eor   r8, r8, r0, lsl #4
+    eors  r1, r0
+    eor   r0, r8, r2, lsr #8
+    and   r0, r0, #0xff00ff
+    eor   r2, r2, r0, lsl #8
+    eor   r8, r8, r0
+    eor   r0, r1, r11, lsr #8
+    and   r0, r0, #0xff00ff
+    eor   r11, r11, r0, lsl #8
+    eors  r1, r0
+    eor   r0, r11, r2, lsr #16
+    uxth  r0, r0
+    eor   r2, r2, r0, lsl #16
+    eor   ip, r11, r0
+    eor   r0, r1, r8, lsr #16
+    uxth  r0, r0
+    eor   r8, r8, r0, lsl #16
+    eor   r4, r1, r0
+
+    @ interleave word 1 of each part
+    eor   r0, r7, r3, lsr #1
+    and   r0, r0, #0x55555555
+    eor   r3, r3, r0, lsl #1
+    eors  r7, r0
+    eor   r0, r10, r6, lsr #1
+    and   r0, r0, #0x55555555
+    eor   r6, r6, r0, lsl #1
+    eor   r10, r10, r0
+    eor   r0, r6, r3, lsr #2
+    and   r0, r0, #0x33333333
+    eor   r3, r3, r0, lsl #2
+    eors  r6, r0
+    eor   r0, r10, r7, lsr #2
+    and   r0, r0, #0x33333333
+    eor   r7, r7, r0, lsl #2
+    eor   r10, r10, r0
+    eor   r0, r7, r3, lsr #4
+    and   r0, r0, #0xf0f0f0f
+    eor   r3, r3, r0, lsl #4
+    eors  r7, r0
+    eor   r0, r10, r6, lsr #4
+    and   r0, r0, #0xf0f0f0f
+    eor   r6, r6, r0, lsl #4
+    eor   r10, r10, r0
+    eor   r0, r6, r3, lsr #8
+    and   r0, r0, #0xff00ff
+    eor   r3, r3, r0, lsl #8
+    eors  r6, r0
+    eor   r0, r10, r7, lsr #8
+    and   r0, r0, #0xff00ff
+    eor   r7, r7, r0, lsl #8
+    eor   r10, r10, r0
+    eor   r0, r7, r3, lsr #16
+    uxth  r0, r0
+    eor   r5, r3, r0, lsl #16
+    eors  r7, r0
+    eor   r0, r10, r6, lsr #16
+    uxth  r0, r0
+    eor   r6, r6, r0, lsl #16
+    eor   r1, r10, r0
+    ldr   r0, [sp, #4]              @ reload
+    mov   r3, r8
+    subs  r0, #1
+    bne.w 1b
+    ldr   r0, [sp]                  @ reload
+    str   r2, [r0]                  @ r[0]
+    str   r3, [r0, #4]              @ r[1]
+    str   ip, [r0, #8]              @ r[2]
+    str   r4, [r0, #12]             @ r[3]
+    str   r5, [r0, #16]             @ r[4]
+    str   r6, [r0, #20]             @ r[5]
+    str   r7, [r0, #24]             @ r[6]
+    str   r1, [r0, #28]             @ r[7]
+    add   sp, #8
+    pop   {r4-r11, pc}
+    .balign 4
+    .size k233_fe_sqr_28, . - k233_fe_sqr_28
 
 
 @ k233_fe_is_zero(a):  1 if a is zero, and otherwise 0
@@ -2262,10 +2517,1767 @@ k233_fe_cmov:
     .size k233_fe_cmov, . - k233_fe_cmov
 
 
+@ k233_fe_prepare(t, b):  t = the 16 multiples of b that a comb adds
+@ t in r0, b in r1.
+@ Code: 920 bytes. Stack: 12 bytes.
+    .section .text.k233_fe_prepare,"ax",%progbits
+    .balign 4
+    .global k233_fe_prepare
+    .type k233_fe_prepare, %function
+    .thumb_func
+k233_fe_prepare:
+    push  {r4, r5, lr}
+
+    @ table[u] = u * b, word 0
+    ldr   r2, [r1]                  @ b[0]
+    str   r2, [r0, #32]             @ t[1][0]
+    lsls  r3, r2, #1
+    str   r3, [r0, #64]             @ t[2][0]
+    eor   r3, r2, r2, lsl #1
+    str   r3, [r0, #96]             @ t[3][0]
+    lsls  r3, r2, #2
+    str   r3, [r0, #128]            @ t[4][0]
+    eor   ip, r2, r2, lsl #2
+    str   ip, [r0, #160]            @ t[5][0]
+    eor   r3, r3, r2, lsl #1
+    str   r3, [r0, #192]            @ t[6][0]
+    eors  r3, r2
+    str   r3, [r0, #224]            @ t[7][0]
+    lsls  r3, r2, #3
+    str   r3, [r0, #256]            @ t[8][0]
+    eor   ip, r2, r2, lsl #3
+    str   ip, [r0, #288]            @ t[9][0]
+    eor   ip, r3, r2, lsl #1
+    str   ip, [r0, #320]            @ t[10][0]
+    eor   ip, ip, r2
+    str   ip, [r0, #352]            @ t[11][0]
+    eor   r3, r3, r2, lsl #2
+    str   r3, [r0, #384]            @ t[12][0]
+    eor   ip, r3, r2
+    str   ip, [r0, #416]            @ t[13][0]
+    eor   r3, r3, r2, lsl #1
+    str   r3, [r0, #448]            @ t[14][0]
+    eors  r3, r2
+    str   r3, [r0, #480]            @ t[15][0]
+
+    @ table[u] = u * b, word 1
+    ldr   r3, [r1, #4]              @ b[1]
+    str   r3, [r0, #36]             @ t[1][1]
+    lsl   ip, r3, #1
+    orr   ip, ip, r2, lsr #31
+    str   ip, [r0, #68]             @ t[2][1]
+    lsls  r4, r3, #2
+    orr   r4, r4, r2, lsr #30
+    str   r4, [r0, #132]            @ t[4][1]
+    lsls  r5, r3, #3
+    orr   r5, r5, r2, lsr #29
+    str   r5, [r0, #260]            @ t[8][1]
+    eor   r2, ip, r3
+    str   r2, [r0, #100]            @ t[3][1]
+    eor   r2, r4, r3
+    str   r2, [r0, #164]            @ t[5][1]
+    eor   r2, r4, ip
+    str   r2, [r0, #196]            @ t[6][1]
+    eors  r2, r3
+    str   r2, [r0, #228]            @ t[7][1]
+    eor   r2, r5, r3
+    str   r2, [r0, #292]            @ t[9][1]
+    eor   r2, r5, ip
+    str   r2, [r0, #324]            @ t[10][1]
+    eors  r2, r3
+    str   r2, [r0, #356]            @ t[11][1]
+    eors  r5, r4
+    str   r5, [r0, #388]            @ t[12][1]
+    eor   r2, r5, r3
+    str   r2, [r0, #420]            @ t[13][1]
+    eor   r5, r5, ip
+    str   r5, [r0, #452]            @ t[14][1]
+    eors  r5, r3
+    str   r5, [r0, #484]            @ t[15][1]
+
+    @ table[u] = u * b, word 2
+    ldr   r2, [r1, #8]              @ b[2]
+    str   r2, [r0, #40]             @ t[1][2]
+    lsl   ip, r2, #1
+    orr   ip, ip, r3, lsr #31
+    str   ip, [r0, #72]             @ t[2][2]
+    lsls  r4, r2, #2
+    orr   r4, r4, r3, lsr #30
+    str   r4, [r0, #136]            @ t[4][2]
+    lsls  r5, r2, #3
+    orr   r5, r5, r3, lsr #29
+    str   r5, [r0, #264]            @ t[8][2]
+    eor   r3, ip, r2
+    str   r3, [r0, #104]            @ t[3][2]
+    eor   r3, r4, r2
+    str   r3, [r0, #168]            @ t[5][2]
+    eor   r3, r4, ip
+    str   r3, [r0, #200]            @ t[6][2]
+    eors  r3, r2
+    str   r3, [r0, #232]            @ t[7][2]
+    eor   r3, r5, r2
+    str   r3, [r0, #296]            @ t[9][2]
+    eor   r3, r5, ip
+    str   r3, [r0, #328]            @ t[10][2]
+    eors  r3, r2
+    str   r3, [r0, #360]            @ t[11][2]
+    eors  r5, r4
+    str   r5, [r0, #392]            @ t[12][2]
+    eor   r3, r5, r2
+    str   r3, [r0, #424]            @ t[13][2]
+    eor   r5, r5, ip
+    str   r5, [r0, #456]            @ t[14][2]
+    eors  r5, r2
+    str   r5, [r0, #488]            @ t[15][2]
+
+    @ table[u] = u * b, word 3
+    ldr   r3, [r1, #12]             @ b[3]
+    str   r3, [r0, #44]             @ t[1][3]
+    lsl   ip, r3, #1
+    orr   ip, ip, r2, lsr #31
+    str   ip, [r0, #76]             @ t[2][3]
+    lsls  r4, r3, #2
+    orr   r4, r4, r2, lsr #30
+    str   r4, [r0, #140]            @ t[4][3]
+    lsls  r5, r3, #3
+    orr   r5, r5, r2, lsr #29
+    str   r5, [r0, #268]            @ t[8][3]
+    eor   r2, ip, r3
+    str   r2, [r0, #108]            @ t[3][3]
+    eor   r2, r4, r3
+    str   r2, [r0, #172]            @ t[5][3]
+    eor   r2, r4, ip
+    str   r2, [r0, #204]            @ t[6][3]
+    eors  r2, r3
+    str   r2, [r0, #236]            @ t[7][3]
+    eor   r2, r5, r3
+    str   r2, [r0, #300]            @ t[9][3]
+    eor   r2, r5, ip
+    str   r2, [r0, #332]            @ t[10][3]
+    eors  r2, r3
+    str   r2, [r0, #364]            @ t[11][3]
+    eors  r5, r4
+    str   r5, [r0, #396]            @ t[12][3]
+    eor   r2, r5, r3
+    str   r2, [r0, #428]            @ t[13][3]
+    eor   r5, r5, ip
+    str   r5, [r0, #460]            @ t[14][3]
+    eors  r5, r3
+    str   r5, [r0, #492]            @ t[15][3]
+
+    @ table[u] = u * b, word 4
+    ldr   r2, [r1, #16]             @ b[4]
+    str   r2, [r0, #48]             @ t[1][4]
+    lsl   ip, r2, #1
+    orr   ip, ip, r3, lsr #31
+    str   ip, [r0, #80]             @ t[2][4]
+    lsls  r4, r2, #2
+    orr   r4, r4, r3, lsr #30
+    str   r4, [r0, #144]            @ t[4][4]
+    lsls  r5, r2, #3
+    orr   r5, r5, r3, lsr #29
+    str   r5, [r0, #272]            @ t[8][4]
+    eor   r3, ip, r2
+    str   r3, [r0, #112]            @ t[3][4]
+    eor   r3, r4, r2
+    str   r3, [r0, #176]            @ t[5][4]
+    eor   r3, r4, ip
+    str   r3, [r0, #208]            @ t[6][4]
+    eors  r3, r2
+    str   r3, [r0, #240]            @ t[7][4]
+    eor   r3, r5, r2
+    str   r3, [r0, #304]            @ t[9][4]
+    eor   r3, r5, ip
+    str   r3, [r0, #336]            @ t[10][4]
+    eors  r3, r2
+    str   r3, [r0, #368]            @ t[11][4]
+    eors  r5, r4
+    str   r5, [r0, #400]            @ t[12][4]
+    eor   r3, r5, r2
+    str   r3, [r0, #432]            @ t[13][4]
+    eor   r5, r5, ip
+    str   r5, [r0, #464]            @ t[14][4]
+    eors  r5, r2
+    str   r5, [r0, #496]            @ t[15][4]
+
+    @ table[u] = u * b, word 5
+    ldr   r3, [r1, #20]             @ b[5]
+    str   r3, [r0, #52]             @ t[1][5]
+    lsl   ip, r3, #1
+    orr   ip, ip, r2, lsr #31
+    str   ip, [r0, #84]             @ t[2][5]
+    lsls  r4, r3, #2
+    orr   r4, r4, r2, lsr #30
+    str   r4, [r0, #148]            @ t[4][5]
+    lsls  r5, r3, #3
+    orr   r5, r5, r2, lsr #29
+    str   r5, [r0, #276]            @ t[8][5]
+    eor   r2, ip, r3
+    str   r2, [r0, #116]            @ t[3][5]
+    eor   r2, r4, r3
+    str   r2, [r0, #180]            @ t[5][5]
+    eor   r2, r4, ip
+    str   r2, [r0, #212]            @ t[6][5]
+    eors  r2, r3
+    str   r2, [r0, #244]            @ t[7][5]
+    eor   r2, r5, r3
+    str   r2, [r0, #308]            @ t[9][5]
+    eor   r2, r5, ip
+    str   r2, [r0, #340]            @ t[10][5]
+    eors  r2, r3
+    str   r2, [r0, #372]            @ t[11][5]
+    eors  r5, r4
+    str   r5, [r0, #404]            @ t[12][5]
+    eor   r2, r5, r3
+    str   r2, [r0, #436]            @ t[13][5]
+    eor   r5, r5, ip
+    str   r5, [r0, #468]            @ t[14][5]
+    eors  r5, r3
+    str   r5, [r0, #500]            @ t[15][5]
+
+    @ table[u] = u * b, word 6
+    ldr   r2, [r1, #24]             @ b[6]
+    str   r2, [r0, #56]             @ t[1][6]
+    lsl   ip, r2, #1
+    orr   ip, ip, r3, lsr #31
+    str   ip, [r0, #88]             @ t[2][6]
+    lsls  r4, r2, #2
+    orr   r4, r4, r3, lsr #30
+    str   r4, [r0, #152]            @ t[4][6]
+    lsls  r5, r2, #3
+    orr   r5, r5, r3, lsr #29
+    str   r5, [r0, #280]            @ t[8][6]
+    eor   r3, ip, r2
+    str   r3, [r0, #120]            @ t[3][6]
+    eor   r3, r4, r2
+    str   r3, [r0, #184]            @ t[5][6]
+    eor   r3, r4, ip
+    str   r3, [r0, #216]            @ t[6][6]
+    eors  r3, r2
+    str   r3, [r0, #248]            @ t[7][6]
+    eor   r3, r5, r2
+    str   r3, [r0, #312]            @ t[9][6]
+    eor   r3, r5, ip
+    str   r3, [r0, #344]            @ t[10][6]
+    eors  r3, r2
+    str   r3, [r0, #376]            @ t[11][6]
+    eors  r5, r4
+    str   r5, [r0, #408]            @ t[12][6]
+    eor   r3, r5, r2
+    str   r3, [r0, #440]            @ t[13][6]
+    eor   r5, r5, ip
+    str   r5, [r0, #472]            @ t[14][6]
+    eors  r5, r2
+    str   r5, [r0, #504]            @ t[15][6]
+
+    @ table[u] = u * b, word 7
+    ldr   r1, [r1, #28]             @ b[7]
+    str   r1, [r0, #60]             @ t[1][7]
+    lsls  r3, r1, #1
+    orr   r3, r3, r2, lsr #31
+    str   r3, [r0, #92]             @ t[2][7]
+    lsl   ip, r1, #2
+    orr   ip, ip, r2, lsr #30
+    str   ip, [r0, #156]            @ t[4][7]
+    lsls  r4, r1, #3
+    orr   r4, r4, r2, lsr #29
+    str   r4, [r0, #284]            @ t[8][7]
+    eor   r2, r3, r1
+    str   r2, [r0, #124]            @ t[3][7]
+    eor   r2, ip, r1
+    str   r2, [r0, #188]            @ t[5][7]
+    eor   r2, ip, r3
+    str   r2, [r0, #220]            @ t[6][7]
+    eors  r2, r1
+    str   r2, [r0, #252]            @ t[7][7]
+    eor   r2, r4, r1
+    str   r2, [r0, #316]            @ t[9][7]
+    eor   r2, r4, r3
+    str   r2, [r0, #348]            @ t[10][7]
+    eors  r2, r1
+    str   r2, [r0, #380]            @ t[11][7]
+    eor   r4, r4, ip
+    str   r4, [r0, #412]            @ t[12][7]
+    eor   r2, r4, r1
+    str   r2, [r0, #444]            @ t[13][7]
+    eors  r4, r3
+    str   r4, [r0, #476]            @ t[14][7]
+    eors  r4, r1
+    str   r4, [r0, #508]            @ t[15][7]
+
+    @ table[0] = 0
+    movs  r1, #0
+    str   r1, [r0]                  @ t[0][0]
+    str   r1, [r0, #4]              @ t[0][1]
+    str   r1, [r0, #8]              @ t[0][2]
+    str   r1, [r0, #12]             @ t[0][3]
+    str   r1, [r0, #16]             @ t[0][4]
+    str   r1, [r0, #20]             @ t[0][5]
+    str   r1, [r0, #24]             @ t[0][6]
+    str   r1, [r0, #28]             @ t[0][7]
+    pop   {r4, r5, pc}
+    .size k233_fe_prepare, . - k233_fe_prepare
+
+
+@ k233_fe_mul_prepared(r, a, t):  r = a * b, where fe_prepare has made t from b
+@ Comb, window 4. r may alias a.
+@ r in r0, a in r1, t in r2.
+@ Code: 4692 bytes. Stack: 132 bytes.
+    .section .text.k233_fe_mul_prepared,"ax",%progbits
+    .balign 4
+    .global k233_fe_mul_prepared
+    .type k233_fe_mul_prepared, %function
+    .thumb_func
+k233_fe_mul_prepared:
+    push  {r4-r11, lr}
+    sub   sp, #96
+
+    @ a goes to the stack, which frees the register of its pointer
+    ldr   r3, [r1]                  @ a[0]
+    ldr   ip, [r1, #4]              @ a[1]
+    ldr   r4, [r1, #8]              @ a[2]
+    ldr   r5, [r1, #12]             @ a[3]
+    ldr   r6, [r1, #16]             @ a[4]
+    ldr   r7, [r1, #20]             @ a[5]
+    ldr   r8, [r1, #24]             @ a[6]
+    ldr   r1, [r1, #28]             @ a[7]
+    str   r3, [sp]                  @ digits[0]
+    str   ip, [sp, #4]              @ digits[1]
+    str   r4, [sp, #8]              @ digits[2]
+    str   r5, [sp, #12]             @ digits[3]
+    str   r6, [sp, #16]             @ digits[4]
+    str   r7, [sp, #20]             @ digits[5]
+    str   r8, [sp, #24]             @ digits[6]
+    str   r1, [sp, #28]             @ digits[7]
+
+    @ column 0: add b times bits 28..31 of a[0]
+    ldrd  r1, r3, [sp]              @ digits[0], digits[1]
+    lsrs  r1, r1, #28
+    add   r1, r2, r1, lsl #5
+    lsrs  r3, r3, #28
+    add   r3, r2, r3, lsl #5
+    ldr   ip, [r1]
+    ldr   r4, [r1, #4]
+    ldr   r5, [r1, #8]
+    ldr   r6, [r1, #12]
+    ldr   r7, [r1, #16]
+    ldr   r8, [r1, #20]
+    ldr   r9, [r1, #24]
+    ldr   r1, [r1, #28]
+    ldr   r10, [r3]
+    ldr   r11, [r3, #4]
+    ldr   lr, [r3, #8]
+    str   r0, [sp, #92]             @ spill
+    ldr   r0, [r3, #12]
+    str   ip, [sp, #32]             @ sum[0]
+
+    @ column 1: add b times bits 28..31 of a[1]
+    eor   r4, r4, r10
+    str   r4, [sp, #36]             @ sum[1]
+    eor   r5, r5, r11
+    eor   r6, r6, lr
+    eors  r7, r0
+    ldr   r0, [r3, #16]
+    ldr   ip, [r3, #20]
+    ldr   r4, [r3, #24]
+    ldr   r3, [r3, #28]
+    ldr   r10, [sp, #8]             @ digits[2]
+    ldr   r11, [sp, #12]            @ digits[3]
+    lsr   r10, r10, #28
+    add   r10, r2, r10, lsl #5
+    lsr   r11, r11, #28
+    add   r11, r2, r11, lsl #5
+    eor   r8, r8, r0
+    eor   r9, r9, ip
+    eors  r1, r4
+
+    @ column 2: add b times bits 28..31 of a[2]
+    ldr   r0, [r10]
+    ldr   ip, [r10, #4]
+    ldr   r4, [r10, #8]
+    ldr   lr, [r10, #12]
+    eors  r5, r0
+    str   r5, [sp, #40]             @ sum[2]
+    eor   r6, r6, ip
+    eors  r7, r4
+    eor   r8, r8, lr
+    ldr   r0, [r10, #16]
+    ldr   ip, [r10, #20]
+    ldr   r4, [r10, #24]
+    ldr   r5, [r10, #28]
+    ldr   r10, [r11]
+    ldr   lr, [r11, #4]
+    eor   r9, r9, r0
+    eor   r1, r1, ip
+    eors  r3, r4
+
+    @ column 3: add b times bits 28..31 of a[3]
+    eor   r6, r6, r10
+    str   r6, [sp, #44]             @ sum[3]
+    eor   r7, r7, lr
+    ldr   r0, [r11, #8]
+    ldr   ip, [r11, #12]
+    ldr   r4, [r11, #16]
+    ldr   r6, [r11, #20]
+    ldr   r10, [r11, #24]
+    ldr   r11, [r11, #28]
+    ldr   lr, [sp, #16]             @ digits[4]
+    lsr   lr, lr, #28
+    add   lr, r2, lr, lsl #5
+    eor   r8, r8, r0
+    eor   r9, r9, ip
+    eors  r1, r4
+    eors  r3, r6
+    eor   r5, r5, r10
+
+    @ column 4: add b times bits 28..31 of a[4]
+    ldr   r0, [lr]
+    ldr   ip, [lr, #4]
+    ldr   r4, [lr, #8]
+    ldr   r6, [lr, #12]
+    ldr   r10, [lr, #16]
+    eors  r7, r0
+    str   r7, [sp, #48]             @ sum[4]
+    eor   r8, r8, ip
+    eor   r9, r9, r4
+    eors  r1, r6
+    eor   r3, r3, r10
+    ldr   r0, [lr, #20]
+    ldr   ip, [lr, #24]
+    ldr   r4, [lr, #28]
+    ldr   r6, [sp, #20]             @ digits[5]
+    ldr   r7, [sp, #24]             @ digits[6]
+    lsrs  r6, r6, #28
+    add   r6, r2, r6, lsl #5
+    lsrs  r7, r7, #28
+    add   r7, r2, r7, lsl #5
+    eors  r5, r0
+    eor   r11, r11, ip
+
+    @ column 5: add b times bits 28..31 of a[5]
+    ldr   r0, [r6]
+    ldr   ip, [r6, #4]
+    ldr   r10, [r6, #8]
+    ldr   lr, [r6, #12]
+    eor   r8, r8, r0
+    str   r8, [sp, #52]             @ sum[5]
+    eor   r9, r9, ip
+    eor   r1, r1, r10
+    eor   r3, r3, lr
+    ldr   r0, [r6, #16]
+    ldr   ip, [r6, #20]
+    ldr   r8, [r6, #24]
+    ldr   r6, [r6, #28]
+    ldr   r10, [r7]
+    ldr   lr, [r7, #4]
+    eors  r5, r0
+    eor   r11, r11, ip
+    eor   r4, r4, r8
+
+    @ column 6: add b times bits 28..31 of a[6]
+    eor   r9, r9, r10
+    eor   r1, r1, lr
+    ldr   r0, [r7, #8]
+    ldr   ip, [r7, #12]
+    ldr   r8, [r7, #16]
+    ldr   r10, [r7, #20]
+    ldr   lr, [r7, #24]
+    ldr   r7, [r7, #28]
+    eors  r3, r0
+    eor   r5, r5, ip
+    eor   r11, r11, r8
+    eor   r4, r4, r10
+    eor   r6, r6, lr
+
+    @ column 6: add b times bits 24..27 of a[6]
+    ldr   r0, [sp, #24]             @ digits[6]
+    ldr   ip, [sp, #52]             @ sum[5]
+    ubfx  r0, r0, #24, #4
+    add   r0, r2, r0, lsl #5
+    ldr   r8, [sp, #20]             @ digits[5]
+    ldr   r10, [r0, #28]
+    ldr   lr, [r0, #24]
+    ubfx  r8, r8, #24, #4
+    add   r8, r2, r8, lsl #5
+    eor   r10, r10, r6, lsr #28
+    eor   r10, r10, r7, lsl #4
+    str   r10, [sp, #84]            @ sum[13]
+    eor   lr, lr, r4, lsr #28
+    eor   lr, lr, r6, lsl #4
+    ldr   r6, [r0, #20]
+    ldr   r7, [r0, #16]
+    ldr   r10, [r0, #12]
+    eor   r6, r6, r11, lsr #28
+    eor   r6, r6, r4, lsl #4
+    eor   r7, r7, r5, lsr #28
+    eor   r7, r7, r11, lsl #4
+    eor   r10, r10, r3, lsr #28
+    eor   r10, r10, r5, lsl #4
+    ldr   r4, [r0, #8]
+    ldr   r5, [r0, #4]
+    ldr   r0, [r0]
+    ldr   r11, [r8, #28]
+    eor   r4, r4, r1, lsr #28
+    eor   r4, r4, r3, lsl #4
+    eor   r5, r5, r9, lsr #28
+    eor   r5, r5, r1, lsl #4
+    eor   r0, r0, ip, lsr #28
+    eor   r0, r0, r9, lsl #4
+
+    @ column 5: add b times bits 24..27 of a[5]
+    eor   lr, lr, r11
+    str   lr, [sp, #80]             @ sum[12]
+    ldr   r1, [r8, #24]
+    ldr   r3, [r8, #20]
+    ldr   r9, [r8, #16]
+    ldr   r11, [r8, #12]
+    ldr   lr, [r8, #8]
+    eors  r6, r1
+    eors  r7, r3
+    eor   r10, r10, r9
+    eor   r4, r4, r11
+    eor   r5, r5, lr
+    ldr   r1, [r8, #4]
+    ldr   r3, [r8]
+    ldr   r8, [sp, #48]             @ sum[4]
+    ldr   r9, [sp, #16]             @ digits[4]
+    ldr   r11, [sp, #44]            @ sum[3]
+    ldr   lr, [sp, #12]             @ digits[3]
+    ubfx  r9, r9, #24, #4
+    add   r9, r2, r9, lsl #5
+    ubfx  lr, lr, #24, #4
+    add   lr, r2, lr, lsl #5
+    eors  r0, r1
+    eor   r3, r3, r8, lsr #28
+    eor   r3, r3, ip, lsl #4
+
+    @ column 4: add b times bits 24..27 of a[4]
+    ldrd  ip, r1, [r9, #24]
+    eors  r6, r1
+    str   r6, [sp, #76]             @ sum[11]
+    eor   r7, r7, ip
+    ldr   r1, [r9, #20]
+    ldr   ip, [r9, #16]
+    ldr   r6, [r9, #12]
+    eor   r10, r10, r1
+    eor   r4, r4, ip
+    eors  r5, r6
+    ldr   r1, [r9, #8]
+    ldr   ip, [r9, #4]
+    ldr   r6, [r9]
+    ldr   r9, [lr, #28]
+    eors  r0, r1
+    eor   r3, r3, ip
+    eor   r6, r6, r11, lsr #28
+    eor   r6, r6, r8, lsl #4
+
+    @ column 3: add b times bits 24..27 of a[3]
+    eor   r7, r7, r9
+    str   r7, [sp, #72]             @ sum[10]
+    ldr   r1, [lr, #24]
+    ldr   ip, [lr, #20]
+    ldr   r7, [lr, #16]
+    ldr   r8, [lr, #12]
+    ldr   r9, [lr, #8]
+    eor   r10, r10, r1
+    eor   r4, r4, ip
+    eors  r5, r7
+    eor   r0, r0, r8
+    eor   r3, r3, r9
+    ldr   r1, [lr, #4]
+    ldr   ip, [lr]
+    ldr   r7, [sp, #40]             @ sum[2]
+    ldr   r8, [sp, #8]              @ digits[2]
+    ldr   r9, [sp, #36]             @ sum[1]
+    ldr   lr, [sp, #4]              @ digits[1]
+    ubfx  r8, r8, #24, #4
+    add   r8, r2, r8, lsl #5
+    ubfx  lr, lr, #24, #4
+    add   lr, r2, lr, lsl #5
+    eors  r6, r1
+    eor   ip, ip, r7, lsr #28
+    eor   ip, ip, r11, lsl #4
+
+    @ column 2: add b times bits 24..27 of a[2]
+    ldrd  r11, r1, [r8, #24]
+    eor   r10, r10, r1
+    str   r10, [sp, #68]            @ sum[9]
+    eor   r4, r4, r11
+    ldr   r1, [r8, #20]
+    ldr   r10, [r8, #16]
+    ldr   r11, [r8, #12]
+    eors  r5, r1
+    eor   r0, r0, r10
+    eor   r3, r3, r11
+    ldr   r1, [r8, #8]
+    ldr   r10, [r8, #4]
+    ldr   r8, [r8]
+    ldr   r11, [lr, #28]
+    eors  r6, r1
+    eor   ip, ip, r10
+    eor   r8, r8, r9, lsr #28
+    eor   r8, r8, r7, lsl #4
+
+    @ column 1: add b times bits 24..27 of a[1]
+    eor   r4, r4, r11
+    str   r4, [sp, #64]             @ sum[8]
+    ldr   r1, [lr, #24]
+    ldr   r4, [lr, #20]
+    ldr   r7, [lr, #16]
+    ldr   r10, [lr, #12]
+    ldr   r11, [lr, #8]
+    eors  r5, r1
+    eors  r0, r4
+    eors  r3, r7
+    eor   r6, r6, r10
+    eor   ip, ip, r11
+    ldr   r1, [lr, #4]
+    ldr   r4, [lr]
+    ldr   r7, [sp, #32]             @ sum[0]
+    ldr   r10, [sp]                 @ digits[0]
+    ldr   r11, [sp]                 @ digits[0]
+    ubfx  r10, r10, #24, #4
+    add   r10, r2, r10, lsl #5
+    ubfx  r11, r11, #20, #4
+    add   r11, r2, r11, lsl #5
+    eor   r8, r8, r1
+    eor   r4, r4, r7, lsr #28
+    eor   r4, r4, r9, lsl #4
+
+    @ column 0: add b times bits 24..27 of a[0]
+    ldr   r1, [r10, #28]
+    ldr   r9, [r10, #24]
+    ldr   lr, [r10, #20]
+    eors  r5, r1
+    eor   r0, r0, r9
+    eor   r3, r3, lr
+    ldr   r1, [r10, #16]
+    ldr   r9, [r10, #12]
+    ldr   lr, [r10, #8]
+    eors  r6, r1
+    eor   ip, ip, r9
+    eor   r8, r8, lr
+    ldr   r1, [r10, #4]
+    ldr   r9, [r10]
+    ldr   r10, [r11]
+    ldr   lr, [r11, #4]
+    eors  r4, r1
+    eor   r9, r9, r7, lsl #4
+
+    @ column 0: add b times bits 20..23 of a[0]
+    eor   r10, r10, r9, lsl #4
+    str   r10, [sp, #32]            @ sum[0]
+    eor   lr, lr, r9, lsr #28
+    eor   lr, lr, r4, lsl #4
+    ldr   r1, [r11, #8]
+    ldr   r7, [r11, #12]
+    ldr   r9, [r11, #16]
+    ldr   r10, [r11, #20]
+    eor   r1, r1, r4, lsr #28
+    eor   r1, r1, r8, lsl #4
+    eor   r7, r7, r8, lsr #28
+    eor   r7, r7, ip, lsl #4
+    eor   r9, r9, ip, lsr #28
+    eor   r9, r9, r6, lsl #4
+    eor   r10, r10, r6, lsr #28
+    eor   r10, r10, r3, lsl #4
+    ldr   ip, [r11, #24]
+    ldr   r4, [r11, #28]
+    ldr   r6, [sp, #4]              @ digits[1]
+    ldr   r8, [sp, #64]             @ sum[8]
+    ldr   r11, [sp, #8]             @ digits[2]
+    ubfx  r6, r6, #20, #4
+    add   r6, r2, r6, lsl #5
+    ubfx  r11, r11, #20, #4
+    add   r11, r2, r11, lsl #5
+    eor   ip, ip, r3, lsr #28
+    eor   ip, ip, r0, lsl #4
+    eor   r4, r4, r0, lsr #28
+    eor   r4, r4, r5, lsl #4
+
+    @ column 1: add b times bits 20..23 of a[1]
+    ldm   r6, {r0, r3}
+    eor   lr, lr, r0
+    str   lr, [sp, #36]             @ sum[1]
+    eors  r1, r3
+    ldr   r0, [r6, #8]
+    ldr   r3, [r6, #12]
+    ldr   lr, [r6, #16]
+    eors  r7, r0
+    eor   r9, r9, r3
+    eor   r10, r10, lr
+    ldr   r0, [r6, #20]
+    ldr   r3, [r6, #24]
+    ldr   r6, [r6, #28]
+    ldr   lr, [r11]
+    eor   ip, ip, r0
+    eors  r4, r3
+    eor   r6, r6, r5, lsr #28
+    eor   r6, r6, r8, lsl #4
+
+    @ column 2: add b times bits 20..23 of a[2]
+    eor   r1, r1, lr
+    str   r1, [sp, #40]             @ sum[2]
+    ldr   r0, [r11, #4]
+    ldr   r1, [r11, #8]
+    ldr   r3, [r11, #12]
+    ldr   r5, [r11, #16]
+    ldr   lr, [r11, #20]
+    eors  r7, r0
+    eor   r9, r9, r1
+    eor   r10, r10, r3
+    eor   ip, ip, r5
+    eor   r4, r4, lr
+    ldr   r0, [r11, #24]
+    ldr   r1, [r11, #28]
+    ldr   r3, [sp, #68]             @ sum[9]
+    ldr   r5, [sp, #12]             @ digits[3]
+    ldr   r11, [sp, #72]            @ sum[10]
+    ldr   lr, [sp, #16]             @ digits[4]
+    ubfx  r5, r5, #20, #4
+    add   r5, r2, r5, lsl #5
+    ubfx  lr, lr, #20, #4
+    add   lr, r2, lr, lsl #5
+    eors  r6, r0
+    eor   r1, r1, r8, lsr #28
+    eor   r1, r1, r3, lsl #4
+
+    @ column 3: add b times bits 20..23 of a[3]
+    ldm   r5, {r0, r8}
+    eors  r7, r0
+    str   r7, [sp, #44]             @ sum[3]
+    eor   r9, r9, r8
+    ldr   r0, [r5, #8]
+    ldr   r7, [r5, #12]
+    ldr   r8, [r5, #16]
+    eor   r10, r10, r0
+    eor   ip, ip, r7
+    eor   r4, r4, r8
+    ldr   r0, [r5, #20]
+    ldr   r7, [r5, #24]
+    ldr   r5, [r5, #28]
+    ldr   r8, [lr]
+    eors  r6, r0
+    eors  r1, r7
+    eor   r5, r5, r3, lsr #28
+    eor   r5, r5, r11, lsl #4
+
+    @ column 4: add b times bits 20..23 of a[4]
+    eor   r9, r9, r8
+    str   r9, [sp, #48]             @ sum[4]
+    ldr   r0, [lr, #4]
+    ldr   r3, [lr, #8]
+    ldr   r7, [lr, #12]
+    ldr   r8, [lr, #16]
+    ldr   r9, [lr, #20]
+    eor   r10, r10, r0
+    eor   ip, ip, r3
+    eors  r4, r7
+    eor   r6, r6, r8
+    eor   r1, r1, r9
+    ldr   r0, [lr, #24]
+    ldr   r3, [lr, #28]
+    ldr   r7, [sp, #76]             @ sum[11]
+    ldr   r8, [sp, #20]             @ digits[5]
+    ldr   r9, [sp, #80]             @ sum[12]
+    ldr   lr, [sp, #24]             @ digits[6]
+    ubfx  r8, r8, #20, #4
+    add   r8, r2, r8, lsl #5
+    ubfx  lr, lr, #20, #4
+    add   lr, r2, lr, lsl #5
+    eors  r5, r0
+    eor   r3, r3, r11, lsr #28
+    eor   r3, r3, r7, lsl #4
+
+    @ column 5: add b times bits 20..23 of a[5]
+    ldm   r8, {r0, r11}
+    eor   r10, r10, r0
+    str   r10, [sp, #52]            @ sum[5]
+    eor   ip, ip, r11
+    ldr   r0, [r8, #8]
+    ldr   r10, [r8, #12]
+    ldr   r11, [r8, #16]
+    eors  r4, r0
+    eor   r6, r6, r10
+    eor   r1, r1, r11
+    ldr   r0, [r8, #20]
+    ldr   r10, [r8, #24]
+    ldr   r8, [r8, #28]
+    ldr   r11, [lr]
+    eors  r5, r0
+    eor   r3, r3, r10
+    eor   r8, r8, r7, lsr #28
+    eor   r8, r8, r9, lsl #4
+
+    @ column 6: add b times bits 20..23 of a[6]
+    eor   ip, ip, r11
+    ldr   r0, [lr, #4]
+    ldr   r7, [lr, #8]
+    ldr   r10, [lr, #12]
+    ldr   r11, [lr, #16]
+    eors  r4, r0
+    eors  r6, r7
+    eor   r1, r1, r10
+    eor   r5, r5, r11
+    ldr   r0, [lr, #20]
+    ldr   r7, [lr, #24]
+    ldr   r10, [lr, #28]
+    ldr   r11, [sp, #84]            @ sum[13]
+    ldr   lr, [sp, #24]             @ digits[6]
+    ubfx  lr, lr, #16, #4
+    add   lr, r2, lr, lsl #5
+    eors  r3, r0
+    eor   r8, r8, r7
+    eor   r10, r10, r9, lsr #28
+    eor   r10, r10, r11, lsl #4
+
+    @ column 6: add b times bits 16..19 of a[6]
+    ldr   r0, [lr, #28]
+    ldr   r7, [lr, #24]
+    ldr   r9, [lr, #20]
+    ldr   r11, [lr, #16]
+    eor   r0, r0, r8, lsr #28
+    eor   r0, r0, r10, lsl #4
+    str   r0, [sp, #84]             @ sum[13]
+    eor   r7, r7, r3, lsr #28
+    eor   r7, r7, r8, lsl #4
+    eor   r9, r9, r5, lsr #28
+    eor   r9, r9, r3, lsl #4
+    eor   r11, r11, r1, lsr #28
+    eor   r11, r11, r5, lsl #4
+    ldr   r0, [lr, #12]
+    ldr   r3, [lr, #8]
+    ldr   r5, [lr, #4]
+    ldr   r8, [lr]
+    ldr   r10, [sp, #52]            @ sum[5]
+    ldr   lr, [sp, #20]             @ digits[5]
+    ubfx  lr, lr, #16, #4
+    add   lr, r2, lr, lsl #5
+    eor   r0, r0, r6, lsr #28
+    eor   r0, r0, r1, lsl #4
+    eor   r3, r3, r4, lsr #28
+    eor   r3, r3, r6, lsl #4
+    eor   r5, r5, ip, lsr #28
+    eor   r5, r5, r4, lsl #4
+    eor   r8, r8, r10, lsr #28
+    eor   r8, r8, ip, lsl #4
+
+    @ column 5: add b times bits 16..19 of a[5]
+    ldr   r1, [lr, #28]
+    ldr   ip, [lr, #24]
+    ldr   r4, [lr, #20]
+    ldr   r6, [lr, #16]
+    eors  r7, r1
+    str   r7, [sp, #80]             @ sum[12]
+    eor   r9, r9, ip
+    eor   r11, r11, r4
+    eors  r0, r6
+    ldr   r1, [lr, #12]
+    ldr   ip, [lr, #8]
+    ldr   r4, [lr, #4]
+    ldr   r6, [lr]
+    ldr   r7, [sp, #48]             @ sum[4]
+    ldr   lr, [sp, #16]             @ digits[4]
+    ubfx  lr, lr, #16, #4
+    add   lr, r2, lr, lsl #5
+    eors  r3, r1
+    eor   r5, r5, ip
+    eor   r8, r8, r4
+    eor   r6, r6, r7, lsr #28
+    eor   r6, r6, r10, lsl #4
+
+    @ column 4: add b times bits 16..19 of a[4]
+    ldr   r1, [lr, #28]
+    ldr   ip, [lr, #24]
+    ldr   r4, [lr, #20]
+    ldr   r10, [lr, #16]
+    eor   r9, r9, r1
+    str   r9, [sp, #76]             @ sum[11]
+    eor   r11, r11, ip
+    eors  r0, r4
+    eor   r3, r3, r10
+    ldr   r1, [lr, #12]
+    ldr   ip, [lr, #8]
+    ldr   r4, [lr, #4]
+    ldr   r9, [lr]
+    ldr   r10, [sp, #44]            @ sum[3]
+    ldr   lr, [sp, #12]             @ digits[3]
+    ubfx  lr, lr, #16, #4
+    add   lr, r2, lr, lsl #5
+    eors  r5, r1
+    eor   r8, r8, ip
+    eors  r6, r4
+    eor   r9, r9, r10, lsr #28
+    eor   r9, r9, r7, lsl #4
+
+    @ column 3: add b times bits 16..19 of a[3]
+    ldr   r1, [lr, #28]
+    ldr   ip, [lr, #24]
+    ldr   r4, [lr, #20]
+    ldr   r7, [lr, #16]
+    eor   r11, r11, r1
+    str   r11, [sp, #72]            @ sum[10]
+    eor   r0, r0, ip
+    eors  r3, r4
+    eors  r5, r7
+    ldr   r1, [lr, #12]
+    ldr   ip, [lr, #8]
+    ldr   r4, [lr, #4]
+    ldr   r7, [lr]
+    ldr   r11, [sp, #40]            @ sum[2]
+    ldr   lr, [sp, #8]              @ digits[2]
+    ubfx  lr, lr, #16, #4
+    add   lr, r2, lr, lsl #5
+    eor   r8, r8, r1
+    eor   r6, r6, ip
+    eor   r9, r9, r4
+    eor   r7, r7, r11, lsr #28
+    eor   r7, r7, r10, lsl #4
+
+    @ column 2: add b times bits 16..19 of a[2]
+    ldr   r1, [lr, #28]
+    ldr   ip, [lr, #24]
+    ldr   r4, [lr, #20]
+    ldr   r10, [lr, #16]
+    eors  r0, r1
+    str   r0, [sp, #68]             @ sum[9]
+    eor   r3, r3, ip
+    eors  r5, r4
+    eor   r8, r8, r10
+    ldr   r0, [lr, #12]
+    ldr   r1, [lr, #8]
+    ldr   ip, [lr, #4]
+    ldr   r4, [lr]
+    ldr   r10, [sp, #36]            @ sum[1]
+    ldr   lr, [sp, #4]              @ digits[1]
+    ubfx  lr, lr, #16, #4
+    add   lr, r2, lr, lsl #5
+    eors  r6, r0
+    eor   r9, r9, r1
+    eor   r7, r7, ip
+    eor   r4, r4, r10, lsr #28
+    eor   r4, r4, r11, lsl #4
+
+    @ column 1: add b times bits 16..19 of a[1]
+    ldr   r0, [lr, #28]
+    ldr   r1, [lr, #24]
+    ldr   ip, [lr, #20]
+    ldr   r11, [lr, #16]
+    eors  r3, r0
+    str   r3, [sp, #64]             @ sum[8]
+    eors  r5, r1
+    eor   r8, r8, ip
+    eor   r6, r6, r11
+    ldr   r0, [lr, #12]
+    ldr   r1, [lr, #8]
+    ldr   r3, [lr, #4]
+    ldr   ip, [lr]
+    ldr   r11, [sp, #32]            @ sum[0]
+    ldr   lr, [sp]                  @ digits[0]
+    ubfx  lr, lr, #16, #4
+    add   lr, r2, lr, lsl #5
+    eor   r9, r9, r0
+    eors  r7, r1
+    eors  r4, r3
+    eor   ip, ip, r11, lsr #28
+    eor   ip, ip, r10, lsl #4
+
+    @ column 0: add b times bits 16..19 of a[0]
+    ldr   r0, [lr, #28]
+    ldr   r1, [lr, #24]
+    ldr   r3, [lr, #20]
+    ldr   r10, [lr, #16]
+    eors  r5, r0
+    eor   r8, r8, r1
+    eors  r6, r3
+    eor   r9, r9, r10
+    ldr   r0, [lr, #12]
+    ldr   r1, [lr, #8]
+    ldr   r3, [lr, #4]
+    ldr   r10, [lr]
+    ldr   lr, [sp]                  @ digits[0]
+    ubfx  lr, lr, #12, #4
+    add   lr, r2, lr, lsl #5
+    eors  r7, r0
+    eors  r4, r1
+    eor   ip, ip, r3
+    eor   r10, r10, r11, lsl #4
+
+    @ column 0: add b times bits 12..15 of a[0]
+    ldm   lr, {r0, r1, r3, r11}
+    eor   r0, r0, r10, lsl #4
+    str   r0, [sp, #32]             @ sum[0]
+    eor   r1, r1, r10, lsr #28
+    eor   r1, r1, ip, lsl #4
+    eor   r3, r3, ip, lsr #28
+    eor   r3, r3, r4, lsl #4
+    eor   r11, r11, r4, lsr #28
+    eor   r11, r11, r7, lsl #4
+    ldr   r0, [lr, #16]
+    ldr   ip, [lr, #20]
+    ldr   r4, [lr, #24]
+    ldr   r10, [lr, #28]
+    ldr   lr, [sp, #4]              @ digits[1]
+    ubfx  lr, lr, #12, #4
+    add   lr, r2, lr, lsl #5
+    eor   r0, r0, r7, lsr #28
+    eor   r0, r0, r9, lsl #4
+    eor   ip, ip, r9, lsr #28
+    eor   ip, ip, r6, lsl #4
+    eor   r4, r4, r6, lsr #28
+    eor   r4, r4, r8, lsl #4
+    eor   r10, r10, r8, lsr #28
+    eor   r10, r10, r5, lsl #4
+
+    @ column 1: add b times bits 12..15 of a[1]
+    ldm   lr, {r6-r9}
+    eors  r1, r6
+    str   r1, [sp, #36]             @ sum[1]
+    eors  r3, r7
+    eor   r11, r11, r8
+    eor   r0, r0, r9
+    ldr   r1, [lr, #16]
+    ldr   r6, [lr, #20]
+    ldr   r7, [lr, #24]
+    ldr   r8, [lr, #28]
+    ldr   r9, [sp, #64]             @ sum[8]
+    ldr   lr, [sp, #8]              @ digits[2]
+    ubfx  lr, lr, #12, #4
+    add   lr, r2, lr, lsl #5
+    eor   ip, ip, r1
+    eors  r4, r6
+    eor   r10, r10, r7
+    eor   r8, r8, r5, lsr #28
+    eor   r8, r8, r9, lsl #4
+
+    @ column 2: add b times bits 12..15 of a[2]
+    ldm   lr, {r1, r5-r7}
+    eors  r3, r1
+    str   r3, [sp, #40]             @ sum[2]
+    eor   r11, r11, r5
+    eors  r0, r6
+    eor   ip, ip, r7
+    ldr   r1, [lr, #16]
+    ldr   r3, [lr, #20]
+    ldr   r5, [lr, #24]
+    ldr   r6, [lr, #28]
+    ldr   r7, [sp, #68]             @ sum[9]
+    ldr   lr, [sp, #12]             @ digits[3]
+    ubfx  lr, lr, #12, #4
+    add   lr, r2, lr, lsl #5
+    eors  r4, r1
+    eor   r10, r10, r3
+    eor   r8, r8, r5
+    eor   r6, r6, r9, lsr #28
+    eor   r6, r6, r7, lsl #4
+
+    @ column 3: add b times bits 12..15 of a[3]
+    ldm   lr, {r1, r3, r5, r9}
+    eor   r11, r11, r1
+    str   r11, [sp, #44]            @ sum[3]
+    eors  r0, r3
+    eor   ip, ip, r5
+    eor   r4, r4, r9
+    ldr   r1, [lr, #16]
+    ldr   r3, [lr, #20]
+    ldr   r5, [lr, #24]
+    ldr   r9, [lr, #28]
+    ldr   r11, [sp, #72]            @ sum[10]
+    ldr   lr, [sp, #16]             @ digits[4]
+    ubfx  lr, lr, #12, #4
+    add   lr, r2, lr, lsl #5
+    eor   r10, r10, r1
+    eor   r8, r8, r3
+    eors  r6, r5
+    eor   r9, r9, r7, lsr #28
+    eor   r9, r9, r11, lsl #4
+
+    @ column 4: add b times bits 12..15 of a[4]
+    ldm   lr, {r1, r3, r5, r7}
+    eors  r0, r1
+    str   r0, [sp, #48]             @ sum[4]
+    eor   ip, ip, r3
+    eors  r4, r5
+    eor   r10, r10, r7
+    ldr   r0, [lr, #16]
+    ldr   r1, [lr, #20]
+    ldr   r3, [lr, #24]
+    ldr   r5, [lr, #28]
+    ldr   r7, [sp, #76]             @ sum[11]
+    ldr   lr, [sp, #20]             @ digits[5]
+    ubfx  lr, lr, #12, #4
+    add   lr, r2, lr, lsl #5
+    eor   r8, r8, r0
+    eors  r6, r1
+    eor   r9, r9, r3
+    eor   r5, r5, r11, lsr #28
+    eor   r5, r5, r7, lsl #4
+
+    @ column 5: add b times bits 12..15 of a[5]
+    ldm   lr, {r0, r1, r3, r11}
+    eor   ip, ip, r0
+    str   ip, [sp, #52]             @ sum[5]
+    eors  r4, r1
+    eor   r10, r10, r3
+    eor   r8, r8, r11
+    ldr   r0, [lr, #16]
+    ldr   r1, [lr, #20]
+    ldr   r3, [lr, #24]
+    ldr   ip, [lr, #28]
+    ldr   r11, [sp, #80]            @ sum[12]
+    ldr   lr, [sp, #24]             @ digits[6]
+    ubfx  lr, lr, #12, #4
+    add   lr, r2, lr, lsl #5
+    eors  r6, r0
+    eor   r9, r9, r1
+    eors  r5, r3
+    eor   ip, ip, r7, lsr #28
+    eor   ip, ip, r11, lsl #4
+
+    @ column 6: add b times bits 12..15 of a[6]
+    ldm   lr, {r0, r1, r3, r7}
+    eors  r4, r0
+    eor   r10, r10, r1
+    eor   r8, r8, r3
+    eors  r6, r7
+    ldr   r0, [lr, #16]
+    ldr   r1, [lr, #20]
+    ldr   r3, [lr, #24]
+    ldr   r7, [lr, #28]
+    ldr   lr, [sp, #84]             @ sum[13]
+    eor   r9, r9, r0
+    eors  r5, r1
+    eor   ip, ip, r3
+    eor   r7, r7, r11, lsr #28
+    eor   r7, r7, lr, lsl #4
+
+    @ column 7: add b times bits 8..11 of a[7]
+    ldrd  r1, r0, [sp, #24]         @ digits[6], digits[7]
+    lsrs  r0, r0, #8
+    add   r0, r2, r0, lsl #5
+    ubfx  r1, r1, #8, #4
+    add   r1, r2, r1, lsl #5
+    ldr   r3, [r0, #28]
+    ldr   r11, [r0, #24]
+    ldr   lr, [r0, #20]
+    str   r3, [sp, #88]             @ sum[14]
+    eor   r11, r11, ip, lsr #28
+    eor   r11, r11, r7, lsl #4
+    eor   lr, lr, r5, lsr #28
+    eor   lr, lr, ip, lsl #4
+    ldr   r3, [r0, #16]
+    ldr   ip, [r0, #12]
+    ldr   r7, [r0, #8]
+    eor   r3, r3, r9, lsr #28
+    eor   r3, r3, r5, lsl #4
+    eor   ip, ip, r6, lsr #28
+    eor   ip, ip, r9, lsl #4
+    eor   r7, r7, r8, lsr #28
+    eor   r7, r7, r6, lsl #4
+    ldr   r5, [r0, #4]
+    ldr   r0, [r0]
+    ldr   r6, [r1, #28]
+    ldr   r9, [r1, #24]
+    eor   r5, r5, r10, lsr #28
+    eor   r5, r5, r8, lsl #4
+    eor   r0, r0, r4, lsr #28
+    eor   r0, r0, r10, lsl #4
+
+    @ column 6: add b times bits 8..11 of a[6]
+    eor   r11, r11, r6
+    str   r11, [sp, #84]            @ sum[13]
+    eor   lr, lr, r9
+    ldr   r6, [r1, #20]
+    ldr   r8, [r1, #16]
+    ldr   r9, [r1, #12]
+    ldr   r10, [r1, #8]
+    ldr   r11, [r1, #4]
+    ldr   r1, [r1]
+    eors  r3, r6
+    eor   ip, ip, r8
+    eor   r7, r7, r9
+    eor   r5, r5, r10
+    eor   r0, r0, r11
+    ldr   r6, [sp, #52]             @ sum[5]
+    ldr   r8, [sp, #20]             @ digits[5]
+    ldr   r9, [sp, #48]             @ sum[4]
+    ldr   r10, [sp, #16]            @ digits[4]
+    ubfx  r8, r8, #8, #4
+    add   r8, r2, r8, lsl #5
+    ubfx  r10, r10, #8, #4
+    add   r10, r2, r10, lsl #5
+    eor   r1, r1, r6, lsr #28
+    eor   r1, r1, r4, lsl #4
+
+    @ column 5: add b times bits 8..11 of a[5]
+    ldrd  r11, r4, [r8, #24]
+    eor   lr, lr, r4
+    str   lr, [sp, #80]             @ sum[12]
+    eor   r3, r3, r11
+    ldr   r4, [r8, #20]
+    ldr   r11, [r8, #16]
+    ldr   lr, [r8, #12]
+    eor   ip, ip, r4
+    eor   r7, r7, r11
+    eor   r5, r5, lr
+    ldr   r4, [r8, #8]
+    ldr   r11, [r8, #4]
+    ldr   r8, [r8]
+    ldr   lr, [r10, #28]
+    eors  r0, r4
+    eor   r1, r1, r11
+    eor   r8, r8, r9, lsr #28
+    eor   r8, r8, r6, lsl #4
+
+    @ column 4: add b times bits 8..11 of a[4]
+    eor   r3, r3, lr
+    str   r3, [sp, #76]             @ sum[11]
+    ldr   r3, [r10, #24]
+    ldr   r4, [r10, #20]
+    ldr   r6, [r10, #16]
+    ldr   r11, [r10, #12]
+    ldr   lr, [r10, #8]
+    eor   ip, ip, r3
+    eors  r7, r4
+    eors  r5, r6
+    eor   r0, r0, r11
+    eor   r1, r1, lr
+    ldr   r3, [r10, #4]
+    ldr   r4, [r10]
+    ldr   r6, [sp, #44]             @ sum[3]
+    ldr   r10, [sp, #12]            @ digits[3]
+    ldr   r11, [sp, #40]            @ sum[2]
+    ldr   lr, [sp, #8]              @ digits[2]
+    ubfx  r10, r10, #8, #4
+    add   r10, r2, r10, lsl #5
+    ubfx  lr, lr, #8, #4
+    add   lr, r2, lr, lsl #5
+    eor   r8, r8, r3
+    eor   r4, r4, r6, lsr #28
+    eor   r4, r4, r9, lsl #4
+
+    @ column 3: add b times bits 8..11 of a[3]
+    ldrd  r9, r3, [r10, #24]
+    eor   ip, ip, r3
+    str   ip, [sp, #72]             @ sum[10]
+    eor   r7, r7, r9
+    ldr   r3, [r10, #20]
+    ldr   ip, [r10, #16]
+    ldr   r9, [r10, #12]
+    eors  r5, r3
+    eor   r0, r0, ip
+    eor   r1, r1, r9
+    ldr   r3, [r10, #8]
+    ldr   ip, [r10, #4]
+    ldr   r9, [r10]
+    ldr   r10, [lr, #28]
+    eor   r8, r8, r3
+    eor   r4, r4, ip
+    eor   r9, r9, r11, lsr #28
+    eor   r9, r9, r6, lsl #4
+
+    @ column 2: add b times bits 8..11 of a[2]
+    eor   r7, r7, r10
+    str   r7, [sp, #68]             @ sum[9]
+    ldr   r3, [lr, #24]
+    ldr   ip, [lr, #20]
+    ldr   r6, [lr, #16]
+    ldr   r7, [lr, #12]
+    ldr   r10, [lr, #8]
+    eors  r5, r3
+    eor   r0, r0, ip
+    eors  r1, r6
+    eor   r8, r8, r7
+    eor   r4, r4, r10
+    ldr   r3, [lr, #4]
+    ldr   ip, [lr]
+    ldr   r6, [sp, #36]             @ sum[1]
+    ldr   r7, [sp, #4]              @ digits[1]
+    ldr   r10, [sp, #32]            @ sum[0]
+    ldr   lr, [sp]                  @ digits[0]
+    ubfx  r7, r7, #8, #4
+    add   r7, r2, r7, lsl #5
+    ubfx  lr, lr, #8, #4
+    add   lr, r2, lr, lsl #5
+    eor   r9, r9, r3
+    eor   ip, ip, r6, lsr #28
+    eor   ip, ip, r11, lsl #4
+
+    @ column 1: add b times bits 8..11 of a[1]
+    ldrd  r11, r3, [r7, #24]
+    eors  r5, r3
+    str   r5, [sp, #64]             @ sum[8]
+    eor   r0, r0, r11
+    ldr   r3, [r7, #20]
+    ldr   r5, [r7, #16]
+    ldr   r11, [r7, #12]
+    eors  r1, r3
+    eor   r8, r8, r5
+    eor   r4, r4, r11
+    ldr   r3, [r7, #8]
+    ldr   r5, [r7, #4]
+    ldr   r7, [r7]
+    ldr   r11, [lr, #28]
+    eor   r9, r9, r3
+    eor   ip, ip, r5
+    eor   r7, r7, r10, lsr #28
+    eor   r7, r7, r6, lsl #4
+
+    @ column 0: add b times bits 8..11 of a[0]
+    eor   r0, r0, r11
+    ldr   r3, [lr, #24]
+    ldr   r5, [lr, #20]
+    ldr   r6, [lr, #16]
+    ldr   r11, [lr, #12]
+    eors  r1, r3
+    eor   r8, r8, r5
+    eors  r4, r6
+    eor   r9, r9, r11
+    ldr   r3, [lr, #8]
+    ldr   r5, [lr, #4]
+    ldr   r6, [lr]
+    ldr   r11, [sp]                 @ digits[0]
+    ubfx  r11, r11, #4, #4
+    add   r11, r2, r11, lsl #5
+    eor   ip, ip, r3
+    eors  r7, r5
+    eor   r6, r6, r10, lsl #4
+
+    @ column 0: add b times bits 4..7 of a[0]
+    ldm   r11, {r3, r5, r10, lr}
+    eor   r3, r3, r6, lsl #4
+    str   r3, [sp, #32]             @ sum[0]
+    eor   r5, r5, r6, lsr #28
+    eor   r5, r5, r7, lsl #4
+    eor   r10, r10, r7, lsr #28
+    eor   r10, r10, ip, lsl #4
+    eor   lr, lr, ip, lsr #28
+    eor   lr, lr, r9, lsl #4
+    ldr   r3, [r11, #16]
+    ldr   ip, [r11, #20]
+    ldr   r6, [r11, #24]
+    ldr   r7, [r11, #28]
+    ldr   r11, [sp, #4]             @ digits[1]
+    ubfx  r11, r11, #4, #4
+    add   r11, r2, r11, lsl #5
+    eor   r3, r3, r9, lsr #28
+    eor   r3, r3, r4, lsl #4
+    eor   ip, ip, r4, lsr #28
+    eor   ip, ip, r8, lsl #4
+    eor   r6, r6, r8, lsr #28
+    eor   r6, r6, r1, lsl #4
+    eor   r7, r7, r1, lsr #28
+    eor   r7, r7, r0, lsl #4
+
+    @ column 1: add b times bits 4..7 of a[1]
+    ldm   r11, {r1, r4, r8, r9}
+    eors  r5, r1
+    str   r5, [sp, #36]             @ sum[1]
+    eor   r10, r10, r4
+    eor   lr, lr, r8
+    eor   r3, r3, r9
+    ldr   r1, [r11, #16]
+    ldr   r4, [r11, #20]
+    ldr   r5, [r11, #24]
+    ldr   r8, [r11, #28]
+    ldr   r9, [sp, #64]             @ sum[8]
+    ldr   r11, [sp, #8]             @ digits[2]
+    ubfx  r11, r11, #4, #4
+    add   r11, r2, r11, lsl #5
+    eor   ip, ip, r1
+    eors  r6, r4
+    eors  r7, r5
+    eor   r8, r8, r0, lsr #28
+    eor   r8, r8, r9, lsl #4
+
+    @ column 2: add b times bits 4..7 of a[2]
+    ldm   r11, {r0, r1, r4, r5}
+    eor   r10, r10, r0
+    str   r10, [sp, #40]            @ sum[2]
+    eor   lr, lr, r1
+    eors  r3, r4
+    eor   ip, ip, r5
+    ldr   r0, [r11, #16]
+    ldr   r1, [r11, #20]
+    ldr   r4, [r11, #24]
+    ldr   r5, [r11, #28]
+    ldr   r10, [sp, #68]            @ sum[9]
+    ldr   r11, [sp, #12]            @ digits[3]
+    ubfx  r11, r11, #4, #4
+    add   r11, r2, r11, lsl #5
+    eors  r6, r0
+    eors  r7, r1
+    eor   r8, r8, r4
+    eor   r5, r5, r9, lsr #28
+    eor   r5, r5, r10, lsl #4
+
+    @ column 3: add b times bits 4..7 of a[3]
+    ldm   r11, {r0, r1, r4, r9}
+    eor   lr, lr, r0
+    str   lr, [sp, #44]             @ sum[3]
+    eors  r3, r1
+    eor   ip, ip, r4
+    eor   r6, r6, r9
+    ldr   r0, [r11, #16]
+    ldr   r1, [r11, #20]
+    ldr   r4, [r11, #24]
+    ldr   r9, [r11, #28]
+    ldr   r11, [sp, #72]            @ sum[10]
+    ldr   lr, [sp, #16]             @ digits[4]
+    ubfx  lr, lr, #4, #4
+    add   lr, r2, lr, lsl #5
+    eors  r7, r0
+    eor   r8, r8, r1
+    eors  r5, r4
+    eor   r9, r9, r10, lsr #28
+    eor   r9, r9, r11, lsl #4
+
+    @ column 4: add b times bits 4..7 of a[4]
+    ldm   lr, {r0, r1, r4, r10}
+    eors  r3, r0
+    str   r3, [sp, #48]             @ sum[4]
+    eor   ip, ip, r1
+    eors  r6, r4
+    eor   r7, r7, r10
+    ldr   r0, [lr, #16]
+    ldr   r1, [lr, #20]
+    ldr   r3, [lr, #24]
+    ldr   r4, [lr, #28]
+    ldr   r10, [sp, #76]            @ sum[11]
+    ldr   lr, [sp, #20]             @ digits[5]
+    ubfx  lr, lr, #4, #4
+    add   lr, r2, lr, lsl #5
+    eor   r8, r8, r0
+    eors  r5, r1
+    eor   r9, r9, r3
+    eor   r4, r4, r11, lsr #28
+    eor   r4, r4, r10, lsl #4
+
+    @ column 5: add b times bits 4..7 of a[5]
+    ldm   lr, {r0, r1, r3, r11}
+    eor   ip, ip, r0
+    str   ip, [sp, #52]             @ sum[5]
+    eors  r6, r1
+    eors  r7, r3
+    eor   r8, r8, r11
+    ldr   r0, [lr, #16]
+    ldr   r1, [lr, #20]
+    ldr   r3, [lr, #24]
+    ldr   ip, [lr, #28]
+    ldr   r11, [sp, #80]            @ sum[12]
+    ldr   lr, [sp, #24]             @ digits[6]
+    ubfx  lr, lr, #4, #4
+    add   lr, r2, lr, lsl #5
+    eors  r5, r0
+    eor   r9, r9, r1
+    eors  r4, r3
+    eor   ip, ip, r10, lsr #28
+    eor   ip, ip, r11, lsl #4
+
+    @ column 6: add b times bits 4..7 of a[6]
+    ldm   lr, {r0, r1, r3, r10}
+    eors  r6, r0
+    str   r6, [sp, #56]             @ sum[6]
+    eors  r7, r1
+    eor   r8, r8, r3
+    eor   r5, r5, r10
+    ldr   r0, [lr, #16]
+    ldr   r1, [lr, #20]
+    ldr   r3, [lr, #24]
+    ldr   r6, [lr, #28]
+    ldr   r10, [sp, #84]            @ sum[13]
+    ldr   lr, [sp, #28]             @ digits[7]
+    ubfx  lr, lr, #4, #4
+    add   lr, r2, lr, lsl #5
+    eor   r9, r9, r0
+    eors  r4, r1
+    eor   ip, ip, r3
+    eor   r6, r6, r11, lsr #28
+    eor   r6, r6, r10, lsl #4
+
+    @ column 7: add b times bits 4..7 of a[7]
+    ldm   lr, {r0, r1, r3, r11}
+    eors  r7, r0
+    eor   r8, r8, r1
+    eors  r5, r3
+    eor   r9, r9, r11
+    ldr   r0, [lr, #16]
+    ldr   r1, [lr, #20]
+    ldr   r3, [lr, #24]
+    ldr   r11, [lr, #28]
+    ldr   lr, [sp, #88]             @ sum[14]
+    eors  r4, r0
+    eor   ip, ip, r1
+    eors  r6, r3
+    eor   r11, r11, r10, lsr #28
+    eor   r11, r11, lr, lsl #4
+
+    @ column 7: add b times bits 0..3 of a[7]
+    ldr   r0, [sp, #28]             @ digits[7]
+    ldr   r1, [sp, #56]             @ sum[6]
+    ubfx  r0, r0, #0, #4
+    add   r0, r2, r0, lsl #5
+    ldr   r3, [sp, #24]             @ digits[6]
+    ldr   r10, [r0, #28]
+    ldr   lr, [r0, #24]
+    ubfx  r3, r3, #0, #4
+    add   r3, r2, r3, lsl #5
+    eor   r10, r10, r6, lsr #28
+    eor   r10, r10, r11, lsl #4
+    str   r10, [sp, #88]            @ sum[14]
+    eor   lr, lr, ip, lsr #28
+    eor   lr, lr, r6, lsl #4
+    ldr   r6, [r0, #20]
+    ldr   r10, [r0, #16]
+    ldr   r11, [r0, #12]
+    eor   r6, r6, r4, lsr #28
+    eor   r6, r6, ip, lsl #4
+    eor   r10, r10, r9, lsr #28
+    eor   r10, r10, r4, lsl #4
+    eor   r11, r11, r5, lsr #28
+    eor   r11, r11, r9, lsl #4
+    ldr   ip, [r0, #8]
+    ldr   r4, [r0, #4]
+    ldr   r0, [r0]
+    ldr   r9, [r3, #28]
+    eor   ip, ip, r8, lsr #28
+    eor   ip, ip, r5, lsl #4
+    eor   r4, r4, r7, lsr #28
+    eor   r4, r4, r8, lsl #4
+    eor   r0, r0, r1, lsr #28
+    eor   r0, r0, r7, lsl #4
+
+    @ column 6: add b times bits 0..3 of a[6]
+    eor   lr, lr, r9
+    str   lr, [sp, #84]             @ sum[13]
+    ldr   r5, [r3, #24]
+    ldr   r7, [r3, #20]
+    ldr   r8, [r3, #16]
+    ldr   r9, [r3, #12]
+    ldr   lr, [r3, #8]
+    eors  r6, r5
+    eor   r10, r10, r7
+    eor   r11, r11, r8
+    eor   ip, ip, r9
+    eor   r4, r4, lr
+    ldr   r5, [r3, #4]
+    ldr   r3, [r3]
+    ldr   r7, [sp, #52]             @ sum[5]
+    ldr   r8, [sp, #20]             @ digits[5]
+    ldr   r9, [sp, #48]             @ sum[4]
+    ldr   lr, [sp, #16]             @ digits[4]
+    ubfx  r8, r8, #0, #4
+    add   r8, r2, r8, lsl #5
+    ubfx  lr, lr, #0, #4
+    add   lr, r2, lr, lsl #5
+    eors  r0, r5
+    eor   r3, r3, r7, lsr #28
+    eor   r3, r3, r1, lsl #4
+
+    @ column 5: add b times bits 0..3 of a[5]
+    ldrd  r5, r1, [r8, #24]
+    eors  r6, r1
+    str   r6, [sp, #80]             @ sum[12]
+    eor   r10, r10, r5
+    ldr   r1, [r8, #20]
+    ldr   r5, [r8, #16]
+    ldr   r6, [r8, #12]
+    eor   r11, r11, r1
+    eor   ip, ip, r5
+    eors  r4, r6
+    ldr   r1, [r8, #8]
+    ldr   r5, [r8, #4]
+    ldr   r6, [r8]
+    ldr   r8, [lr, #28]
+    eors  r0, r1
+    eors  r3, r5
+    eor   r6, r6, r9, lsr #28
+    eor   r6, r6, r7, lsl #4
+
+    @ column 4: add b times bits 0..3 of a[4]
+    eor   r10, r10, r8
+    str   r10, [sp, #76]            @ sum[11]
+    ldr   r1, [lr, #24]
+    ldr   r5, [lr, #20]
+    ldr   r7, [lr, #16]
+    ldr   r8, [lr, #12]
+    ldr   r10, [lr, #8]
+    eor   r11, r11, r1
+    eor   ip, ip, r5
+    eors  r4, r7
+    eor   r0, r0, r8
+    eor   r3, r3, r10
+    ldr   r1, [lr, #4]
+    ldr   r5, [lr]
+    ldr   r7, [sp, #44]             @ sum[3]
+    ldr   r8, [sp, #12]             @ digits[3]
+    ldr   r10, [sp, #40]            @ sum[2]
+    ldr   lr, [sp, #8]              @ digits[2]
+    ubfx  r8, r8, #0, #4
+    add   r8, r2, r8, lsl #5
+    ubfx  lr, lr, #0, #4
+    add   lr, r2, lr, lsl #5
+    eors  r6, r1
+    eor   r5, r5, r7, lsr #28
+    eor   r5, r5, r9, lsl #4
+
+    @ column 3: add b times bits 0..3 of a[3]
+    ldrd  r9, r1, [r8, #24]
+    eor   r11, r11, r1
+    str   r11, [sp, #72]            @ sum[10]
+    eor   ip, ip, r9
+    ldr   r1, [r8, #20]
+    ldr   r9, [r8, #16]
+    ldr   r11, [r8, #12]
+    eors  r4, r1
+    eor   r0, r0, r9
+    eor   r3, r3, r11
+    ldr   r1, [r8, #8]
+    ldr   r9, [r8, #4]
+    ldr   r8, [r8]
+    ldr   r11, [lr, #28]
+    eors  r6, r1
+    eor   r5, r5, r9
+    eor   r8, r8, r10, lsr #28
+    eor   r8, r8, r7, lsl #4
+
+    @ column 2: add b times bits 0..3 of a[2]
+    eor   ip, ip, r11
+    str   ip, [sp, #68]             @ sum[9]
+    ldr   r1, [lr, #24]
+    ldr   ip, [lr, #20]
+    ldr   r7, [lr, #16]
+    ldr   r9, [lr, #12]
+    ldr   r11, [lr, #8]
+    eors  r4, r1
+    eor   r0, r0, ip
+    eors  r3, r7
+    eor   r6, r6, r9
+    eor   r5, r5, r11
+    ldr   r1, [lr, #4]
+    ldr   ip, [lr]
+    ldr   r7, [sp, #36]             @ sum[1]
+    ldr   r9, [sp, #4]              @ digits[1]
+    ldr   r11, [sp, #32]            @ sum[0]
+    ldr   lr, [sp]                  @ digits[0]
+    ubfx  r9, r9, #0, #4
+    add   r9, r2, r9, lsl #5
+    ubfx  lr, lr, #0, #4
+    add   r2, r2, lr, lsl #5
+    eor   r8, r8, r1
+    eor   ip, ip, r7, lsr #28
+    eor   ip, ip, r10, lsl #4
+
+    @ column 1: add b times bits 0..3 of a[1]
+    ldr   r1, [r9, #28]
+    ldr   r10, [r9, #24]
+    ldr   lr, [r9, #20]
+    eors  r4, r1
+    str   r4, [sp, #64]             @ sum[8]
+    eor   r0, r0, r10
+    eor   r3, r3, lr
+    ldr   r1, [r9, #16]
+    ldr   r4, [r9, #12]
+    ldr   r10, [r9, #8]
+    ldr   lr, [r9, #4]
+    ldr   r9, [r9]
+    eors  r6, r1
+    eors  r5, r4
+    eor   r8, r8, r10
+    eor   ip, ip, lr
+    eor   r9, r9, r11, lsr #28
+    eor   r9, r9, r7, lsl #4
+
+    @ column 0: add b times bits 0..3 of a[0]
+    ldr   r1, [r2, #28]
+    ldr   r4, [r2, #24]
+    ldr   r7, [r2, #20]
+    ldr   r10, [r2, #16]
+    ldr   lr, [r2, #12]
+    eors  r0, r1
+    eors  r3, r4
+    eors  r6, r7
+    eor   r5, r5, r10
+    eor   r8, r8, lr
+    ldr   r1, [r2, #8]
+    ldr   r4, [r2, #4]
+    ldr   r2, [r2]
+    ldr   r7, [sp, #68]             @ sum[9]
+    ldr   r10, [sp, #88]            @ sum[14]
+    ldr   lr, [sp, #84]             @ sum[13]
+    eor   ip, ip, r1
+    eor   r9, r9, r4
+    eor   r2, r2, r11, lsl #4
+
+    @ fold word 14
+    eor   r7, r7, r10, lsl #1
+    eor   r0, r0, r10, lsr #9
+    eor   r3, r3, r10, lsl #23
+
+    @ fold word 13
+    eor   r7, r7, lr, lsr #31
+    eor   r3, r3, lr, lsr #9
+    eor   r6, r6, lr, lsl #23
+    eor   r9, r9, r7, lsl #23
+    ldr   r1, [sp, #64]             @ sum[8]
+    ldr   r4, [sp, #80]             @ sum[12]
+    ldr   r10, [sp, #76]            @ sum[11]
+    eor   r1, r1, lr, lsl #1
+
+    @ fold word 12
+    eor   r1, r1, r4, lsr #31
+    eor   r0, r0, r4, lsl #1
+    eor   r6, r6, r4, lsr #9
+    eor   r5, r5, r4, lsl #23
+
+    @ fold word 11
+    eor   r0, r0, r10, lsr #31
+    eor   r3, r3, r10, lsl #1
+    eor   r5, r5, r10, lsr #9
+    eor   r8, r8, r10, lsl #23
+
+    @ fold word 10
+    eor   r5, r5, r7, lsl #1
+    eor   r5, r5, r1, lsr #31
+    ldr   r4, [sp, #92]             @ reload
+    str   r5, [r4, #16]             @ r[4]
+    eor   r9, r9, r1, lsr #9
+    str   r9, [r4, #4]              @ r[1]
+    eor   r2, r2, r1, lsl #23
+    lsrs  r5, r0, #9
+    ubfx  r9, r0, #0, #9
+    str   r9, [r4, #28]             @ r[7]
+    eor   r2, r2, r0, lsr #9
+    str   r2, [r4]                  @ r[0]
+    ldr   r0, [sp, #72]             @ sum[10]
+    eor   r3, r3, r0, lsr #31
+    str   r3, [r4, #24]             @ r[6]
+    eor   r6, r6, r0, lsl #1
+    eor   r8, r8, r0, lsr #9
+    eor   ip, ip, r0, lsl #23
+
+    @ fold word 9
+    eor   r6, r6, r7, lsr #31
+    str   r6, [r4, #20]             @ r[5]
+    eor   ip, ip, r7, lsr #9
+
+    @ fold word 8
+    eor   r8, r8, r1, lsl #1
+
+    @ fold the bits of word 7 from x^233 up
+    eor   r8, r8, r5, lsr #22
+    str   r8, [r4, #12]             @ r[3]
+    eor   ip, ip, r5, lsl #10
+    str   ip, [r4, #8]              @ r[2]
+    add   sp, #96
+    pop   {r4-r11, pc}
+    .size k233_fe_mul_prepared, . - k233_fe_mul_prepared
+
+
 @ k233_sc_add(r, a, b):  r = a + b mod n
 @ r may alias a or b.
 @ r in r0, a in r1, b in r2.
-@ Code: 216 bytes. Stack: 60 bytes.
+@ Code: 212 bytes. Stack: 60 bytes.
     .section .text.k233_sc_add,"ax",%progbits
     .balign 4
     .global k233_sc_add
@@ -2302,12 +4314,11 @@ k233_sc_add:
     adds  r6, r6, r7
     adc   r7, r3, #0
     adds  r6, r6, r5
-    adc   r7, r7, #0
+    adc   r5, r7, #0
     str   r6, [r4]                  @ r[i]
     adds  r1, #4
     adds  r2, #4
     adds  r4, #4
-    mov   r5, r7
     subs  lr, lr, #1
     bne   1b
 
@@ -2326,11 +4337,10 @@ k233_sc_add:
     adds  r8, r8, r6
     adc   r6, r3, #0
     adds  r8, r8, r2
-    adc   r6, r6, #0
+    adc   r2, r6, #0
     str   r8, [r5]                  @ r[i]
     adds  r4, #4
     adds  r5, #4
-    mov   r2, r6
     subs  lr, lr, #1
     bne   2b
 
@@ -2347,15 +4357,15 @@ k233_sc_add:
     adds  r5, r5, r4
     adc   r4, r3, #0
     adds  r5, r5, r2
-    adc   r4, r4, #0
+    adc   r2, r4, #0
     str   r5, [r0]                  @ r[i]
     adds  r1, #4
     adds  r0, #4
-    mov   r2, r4
     subs  ip, ip, #1
     bne   3b
     add   sp, #36
     pop   {r4-r8, pc}
+    .balign 4
     .size k233_sc_add, . - k233_sc_add
 
 
@@ -2363,7 +4373,7 @@ k233_sc_add:
 @ Montgomery's step: adding m n clears the lowest limb, and the rest is below 2n. t must not
 @ overlap a or digit.
 @ t in r0, a in r1, digit in r2.
-@ Code: 260 bytes. Stack: 60 bytes.
+@ Code: 256 bytes. Stack: 60 bytes.
     .section .text.k233_sc_step_32,"ax",%progbits
     .balign 4
     .global k233_sc_step_32
@@ -2434,11 +4444,10 @@ k233_sc_step_32:
     movs  r5, #0
     adc   r8, r5, #0
     adds  r7, r7, r2
-    adc   r8, r8, #0
+    adc   r2, r8, #0
     str   r7, [r4]                  @ t[i]
     add   lr, lr, #4
     adds  r4, #4
-    mov   r2, r8
     subs  r3, #1
     bne   2b
 
@@ -2454,11 +4463,10 @@ k233_sc_step_32:
     adds  r5, r5, r4
     adc   r4, r3, #0
     adds  r5, r5, lr
-    adc   r4, r4, #0
+    adc   lr, r4, #0
     str   r5, [r0]                  @ t[i]
     add   ip, ip, #4
     adds  r0, #4
-    mov   lr, r4
     subs  r1, #1
     bne   3b
     add   sp, #32
@@ -2469,7 +4477,7 @@ k233_sc_step_32:
 @ k233_sc_shift_in(t, bit):  t = 2t + bit mod (n - 1)
 @ t is below n - 1.
 @ t in r0, bit in r1.
-@ Code: 212 bytes. Stack: 60 bytes.
+@ Code: 204 bytes. Stack: 60 bytes.
     .section .text.k233_sc_shift_in,"ax",%progbits
     .balign 4
     .global k233_sc_shift_in
@@ -2504,10 +4512,9 @@ k233_sc_shift_in:
     adds  r4, r4, r4
     adc   r5, r2, #0
     adds  r4, r4, r1
-    adc   r5, r5, #0
+    adc   r1, r5, #0
     str   r4, [lr]                  @ t[i]
     add   lr, lr, #4
-    mov   r1, r5
     subs  ip, ip, #1
     bne   1b
 
@@ -2526,11 +4533,10 @@ k233_sc_shift_in:
     adds  r8, r8, r6
     adc   r6, r2, #0
     adds  r8, r8, ip
-    adc   r6, r6, #0
+    adc   ip, r6, #0
     str   r8, [r5]                  @ t[i]
     adds  r4, #4
     adds  r5, #4
-    mov   ip, r6
     subs  lr, lr, #1
     bne   2b
 
@@ -2547,14 +4553,12 @@ k233_sc_shift_in:
     adds  r5, r5, r4
     adc   r4, r2, #0
     adds  r5, r5, ip
-    adc   r4, r4, #0
+    adc   ip, r4, #0
     str   r5, [r0]                  @ t[i]
     adds  r1, #4
     adds  r0, #4
-    mov   ip, r4
     subs  r3, #1
     bne   3b
     add   sp, #36
     pop   {r4-r8, pc}
-    .balign 4
     .size k233_sc_shift_in, . - k233_sc_shift_in
