@@ -25,11 +25,16 @@ def inverters(kernel: Kernel) -> list[Algorithm]:
 
 
 def tables(kernel: Kernel, kernels: FieldKernels) -> list[powers.Way]:
-    """The ways to do many squarings by a table. In C on AVR a table would take RAM."""
-    if (kernel.target.isa, kernel.choices.language) == (
-        "avr",
-        "c",
-    ) or kernels.machine.vector_product:
+    """The ways to do many squarings by a table.
+
+    In C they must be asked for: its prices are too rough to stake tens of kilobytes on, and on
+    AVR a table would take RAM.
+    """
+    choices = kernel.choices
+    is_asked = choices.inv is not None and choices.inv.get("tables") is not None
+    if choices.language == "c" and (kernel.target.isa == "avr" or not is_asked):
+        return []
+    if kernels.machine.vector_product:
         return []
     return powers.by_tables(kernels.machine, kernels.field, may_index_constants(kernel))
 

@@ -64,8 +64,10 @@ def test_each_step_of_a_factor_chain_adds_an_earlier_value(n):
         pytest.param(WIDE_TAIL, "cortex-m3", (), marks=full),
         pytest.param(PENTANOMIAL, "rv32imc", (), marks=full),
         pytest.param(PENTANOMIAL, "xscale", (), marks=full),
-        pytest.param(PENTANOMIAL, "c", ("word=64",), marks=full),
-        pytest.param(TRINOMIAL, "c", ("word=16", "timing=variable", "inv=itoh_tsujii"), marks=full),
+        pytest.param(PENTANOMIAL, "c", ("word=64", "inv=itoh_tsujii(tables=3)"), marks=full),
+        pytest.param(
+            TRINOMIAL, "c", ("word=16", "timing=variable", "inv=itoh_tsujii(tables=3)"), marks=full
+        ),
     ],
 )
 def test_the_inverse_by_powers_is_right_and_proved(field, target, settings):
