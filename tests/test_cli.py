@@ -12,6 +12,9 @@ from pathlib import Path
 import pytest
 
 from curvesmith.cli import main
+from curvesmith.dsl import load_kernel
+from curvesmith.generator import generate
+from curvesmith.output import stale_files
 from curvesmith.verify import gate
 
 ROOT = Path(__file__).parents[1]
@@ -232,6 +235,16 @@ def test_a_killed_gen_leaves_no_folder_and_no_worker(out, tmp_path):
     assert (process.returncode, out.exists()) == (-signal.SIGKILL, False)
 
 
+@pytest.mark.parametrize(
+    "path", sorted(ROOT.glob("generated/*/*.json")), ids=lambda p: p.parent.name
+)
+def test_the_checked_in_sources_are_current(path):
+    prefix, _, target = path.parent.name.partition("-")
+    files = generate(load_kernel(prefix, target=target), prefix).files
+    assert not stale_files(path.parent, files), "run `make generated`"
+
+
+@pytest.mark.full
 def test_the_checked_in_examples_are_current():
     script = ROOT / "scripts" / "regenerate.py"
     done = subprocess.run([sys.executable, script, "--check"], capture_output=True, text=True)

@@ -100,7 +100,7 @@ def test_an_allocator_that_overwrites_a_live_value(refused, monkeypatch):
 
 def test_an_assembly_template_that_drops_an_instruction(refused, monkeypatch):
     loop = "{% for line in function.lines"
-    plant_in_template(monkeypatch, "assembly.S.j2", loop, f"{loop} if 'rol   r23' not in line")
+    plant_in_template(monkeypatch, "assembly.S.j2", loop, f"{loop} if 'eor   r23' not in line")
     assert "is wrong" in refused("atmega128")
 
 

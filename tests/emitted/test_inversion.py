@@ -87,6 +87,7 @@ def test_euclid_needs_variable_time(inv):
         generate(load_kernel("k163", settings=[f"inv={inv}"]), "ec")
 
 
+@pytest.mark.full
 def test_statuses_say_what_was_proved():
     built = variable(openssl.curve("sect113r1"), "atmega128", "eea_opt", "scalar=ladder")
     reports = {report.name: report for report in build(built.kernel, "ec").reports}

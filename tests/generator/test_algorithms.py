@@ -24,8 +24,11 @@ def routines_of(curve):
     return build_routines(load_kernel(curve), Names("ec"), MACHINE)
 
 
-def test_every_addition_chain_is_one():
-    for n in range(1, 1024):
+@pytest.mark.parametrize(
+    "lengths", [range(1, 300), pytest.param(range(300, 1024), marks=pytest.mark.full)], ids=str
+)
+def test_every_addition_chain_is_one(lengths):
+    for n in lengths:
         chain = addition_chain(n)
         assert (chain[0], chain[-1]) == (1, n)
         assert all(chain[i] - chain[i - 1] in chain[:i] for i in range(1, len(chain)))

@@ -84,10 +84,12 @@ def test_the_protocols_do_not_slow_the_core_where_they_fit():
 
 
 def test_the_table_of_g_takes_the_room_that_is_left_and_the_record_gives_it_again():
-    roomy = generated("watchdog=hook", "sha256=external")
-    tight = generated("watchdog=hook", "sha256=external", f"max_flash={roomy.flash - 1}")
-    tables = {re.search("Multiples of G: (.*)", o.files["ec.h"])[1] for o in (roomy, tight)}
-    assert len(tables) == 2
-    assert tight.cycles == roomy.cycles
+    def table(output):
+        return re.search("Multiples of G: (.*)", output.files["ec.h"])[1]
+
+    tight = roomy = generated("watchdog=hook", "sha256=external")
+    while table(tight) == table(roomy):  # the runs of squarings come after it, and so go first
+        tight = generated("watchdog=hook", "sha256=external", f"max_flash={tight.flash - 1}")
+    assert replace(tight.kernel.choices, max_flash=None) == roomy.kernel.choices
     assert tight.flash < roomy.flash
     assert generate(from_record(to_record(tight.kernel), "ec.json"), "ec").files == tight.files
