@@ -138,5 +138,6 @@ def _affected(planned, mutant):
     lines, reached = _lines(mutant.target, mutant.family), [mutant.function]
     for name in reached:
         users = (line.function for line in lines if re.search(rf"\b{name}\b", line.code))
-        reached += [user for user in dict.fromkeys(users) if user not in reached]
+        table_users = ["ec_fe_mul_prepared"] * (name == "ec_fe_prepare")
+        reached += [user for user in dict.fromkeys([*table_users, *users]) if user not in reached]
     return [name for name in reached if name in planned] or planned

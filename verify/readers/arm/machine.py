@@ -129,7 +129,8 @@ class ArmProgram(AssemblyProgram[Cpu]):
             case "bx", [link]:
                 return lambda cpu, n: cpu.write(PC, cpu.r[n]), (register(link),)
             case "bl", [label]:
-                return Cpu.call, (self.listing.target(label, index),)
+                call = Cpu.call_global if label in self.listing.exported else Cpu.call
+                return call, (self.listing.target(label, index),)
             case "b", [label]:
                 return self._jump(index, label, lambda cpu: True)
             case "cbz" | "cbnz", [tested, label]:

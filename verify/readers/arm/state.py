@@ -2,7 +2,7 @@
 
 from curvesmith.verify.readers.assembly.addresses import Stack
 from curvesmith.verify.readers.assembly.core import STACK_BYTES, Core
-from curvesmith.verify.symbolic.run import Run
+from curvesmith.verify.symbolic.run import ConventionError, Run
 from curvesmith.verify.symbolic.terms import Term
 
 IP, SP, LR, PC = 12, 13, 14, 15
@@ -23,6 +23,11 @@ class Cpu(Core):
     def call(self, target: int) -> None:
         self.pass_veneer()
         self.r[LR], self.pc = self.memory.link(self.pc), target
+
+    def call_global(self, target: int) -> None:
+        if self.stack.depth % 8:
+            raise ConventionError("the stack pointer is not aligned to 8 bytes at this call")
+        self.call(target)
 
     def pass_veneer(self) -> None:
         """The linker may put code in the way to a function, which is free to use ip."""
