@@ -9,7 +9,7 @@ from curvesmith.keys import CHOICE_KEYS, Family
 from tests.support import checks, openssl
 from tests.support.kernels import sources
 
-CURVE = openssl.SMALL_KOBLITZ
+COORDINATES = {"naf_2qp": "affine", "halving": "lambda"}  # of the methods that have only one
 ALGORITHMS = ("mul", "sqr", "reduce", "inv", "coordinates", "scalar")
 VALUES = {
     "machine": [("atmega128", 8), ("c", 8), ("c", 16), ("c", 32), ("c", 64)],
@@ -22,7 +22,8 @@ VALUES = {
 
 
 def applies(row):
-    return row.get("scalar") != "naf_2qp" or row.get("coordinates", "affine") == "affine"
+    only = COORDINATES.get(row.get("scalar"))
+    return only is None or row.get("coordinates", only) == only
 
 
 def pairs_in(row):
@@ -59,9 +60,10 @@ def covering_rows():
 def test_it_is_proved_and_agrees_with_openssl(row):
     target, word = row["machine"]
     settings = [f"word={word}", "timing=variable", *(f"{key}={row[key]}" for key in ALGORITHMS)]
-    built = sources(CURVE, target, *settings)
+    curve = openssl.curve("sect113r1") if row["scalar"] == "halving" else openssl.SMALL_KOBLITZ
+    built = sources(curve, target, *settings)
     assert all(getattr(built.kernel.choices, key).name == row[key] for key in ALGORITHMS)
     with built.start() as session:
         checks.check_products(
-            session, CURVE.name, [CURVE.order - 1, checks.random_scalar(CURVE.name)]
+            session, curve.name, [curve.order - 1, checks.random_scalar(curve.name)]
         )
