@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import zip_longest
 from typing import NamedTuple
 
 from curvesmith.generator.algorithms.protocols import wiping
@@ -29,6 +30,7 @@ class _Figures(NamedTuple):
     cost: Cost
     unoptimised_stack: int
     saved: int
+    slots: list[int]
 
 
 class Meter:
@@ -96,7 +98,10 @@ class Meter:
             cost = routine_estimates.of_routine(self._compiler, routine, self._element_bytes)
             scalars = routine_estimates.unoptimised_scalars(self._compiler, routine)
             saved = routine_estimates.saved(self._compiler, routine)
-            self._routines[id(routine)] = _Figures(routine, cost, cost.stack + scalars, saved)
+            slots = routine_estimates.slots(self._compiler, routine, self._element_bytes)
+            self._routines[id(routine)] = _Figures(
+                routine, cost, cost.stack + scalars, saved, slots
+            )
         return self._routines[id(routine)]
 
     def _in_assembly(self, program: Program) -> set[str]:
@@ -138,6 +143,7 @@ class Meter:
         in_assembly = self._in_assembly(program)
         merged: dict[str, int] = {}  # a frame, with those inlined into it
         beyond: dict[str, int] = {}  # the deepest of the calls that remain
+        slots: dict[str, list[int]] = {}  # the sizes of the locals in it, the largest first
         most = self._compiler.saved
         saved = {name: self._of_routine(r).saved for name, r in program.routines.items()}
         for name, callees in calls.items():
@@ -151,11 +157,17 @@ class Meter:
                     inlined.append(merged[callee] - saved.get(callee, most))
                     depth = beyond[callee] + max(saved.get(callee, most), more)
                 beyond[name] = max(beyond[name], depth)
-            # The locals of routines are all of one size, so gcc packs those of different calls.
+            # gcc packs the locals of different calls of routines, one of each to a slot.
             is_packed = all(
                 callee not in program.functions or callee in in_assembly for callee in callees
             )
             merged[name] = frames[name] + (max(inlined) if is_packed else sum(inlined))
+            theirs = [slots[callee] for callee in callees if callee in may_be_inlined]
+            shared = [*map(max, zip_longest(*theirs, fillvalue=0))]
+            if is_packed:
+                merged[name] += sum(shared) - max(map(sum, theirs), default=0)
+            own = self._of_routine(r).slots if (r := program.routines.get(name)) else ()
+            slots[name] = sorted((*own, *shared), reverse=True)
         return {name: merged[name] + beyond[name] for name in calls}
 
 

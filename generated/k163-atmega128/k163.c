@@ -709,9 +709,13 @@ static void k163_tau_horner(k163_point *r, const uint8_t k[K163_SCALAR_BYTES],
 static void k163_point_multiply(k163_point *r, const uint8_t k[K163_SCALAR_BYTES], k163_affine *p)
 {
     k163_affine table[8];
+    void (*volatile tau_table_fill)(k163_affine *, k163_point *, k163_affine *) =
+        k163_tau_table_fill;
+    void (*volatile tau_horner)(k163_point *, const uint8_t *, const k163_affine *, k163_affine *) =
+        k163_tau_horner;
 
-    k163_tau_table_fill(table, r, p);
-    k163_tau_horner(r, k, table, p);
+    tau_table_fill(table, r, p);
+    tau_horner(r, k, table, p);
 }
 
 /*

@@ -37,7 +37,7 @@
  * depend on them. An integer multiply is taken to last the same time for all operands. The C
  * compiler is trusted not to turn masks into branches.
  *
- * Size: at most 63238 bytes of code and constants, and 2021 bytes of static data and stack.
+ * Size: at most 63374 bytes of code and constants, and 2041 bytes of static data and stack.
  * These are upper estimates for avr-gcc -Os. The assembly is exactly 43886 bytes.
  */
 

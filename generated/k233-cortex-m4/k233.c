@@ -825,9 +825,13 @@ static void k233_tau_horner(k233_point *r, const uint8_t k[K233_SCALAR_BYTES],
 static void k233_point_multiply(k233_point *r, const uint8_t k[K233_SCALAR_BYTES], k233_affine *p)
 {
     k233_affine table[8];
+    void (*volatile tau_table_fill)(k233_affine *, k233_point *, k233_affine *) =
+        k233_tau_table_fill;
+    void (*volatile tau_horner)(k233_point *, const uint8_t *, const k233_affine *, k233_affine *) =
+        k233_tau_horner;
 
-    k233_tau_table_fill(table, r, p);
-    k233_tau_horner(r, k, table, p);
+    tau_table_fill(table, r, p);
+    tau_horner(r, k, table, p);
 }
 
 /*

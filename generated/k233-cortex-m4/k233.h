@@ -37,7 +37,7 @@
  * only addresses in RAM may. An integer multiply is taken to last the same time for all
  * operands. The C compiler is trusted not to turn masks into branches.
  *
- * Size: at most 28520 bytes of code and constants, and 3113 bytes of static data and stack.
+ * Size: at most 28576 bytes of code and constants, and 3113 bytes of static data and stack.
  * These are upper estimates for arm-none-eabi-gcc -Os. The assembly is exactly 13820 bytes.
  */
 

@@ -16,6 +16,12 @@ QUICK = [
 FULL = [
     *(("k163", target, ("api=auto",)) for target in ("atmega128", "cortex-m0plus", "c")),
     *((curve, "atmega128", ()) for curve in ("b163", "k283")),
+    # Routines whose locals differ in size, which gcc inlines into one frame.
+    *(
+        (curve, "atmega128", ("api=ecdh", f"timing={timing}"))
+        for curve in ("k163", "b163")
+        for timing in ("constant", "variable")
+    ),
     ("k233", "atmega328p", ()),
     ("k163", "atmega128", ("language=c",)),
     *(

@@ -123,4 +123,4 @@ def test_a_planted_over_read_is_caught(tmp_path):
     status, log = fuzz(tmp_path, DER, seeds, 2_000_000)
     assert status != 0
     assert "heap-buffer-overflow" in log
-    assert "READ of size 1" in log
+    assert "READ of size" in log

@@ -79,7 +79,9 @@ def test_a_default_budget_that_grows_gets_a_warning():
 @pytest.mark.full
 def test_the_protocols_do_not_slow_the_core_where_they_fit():
     core, full = (generated(*api, target="atmega128") for api in (["api=field,point"], []))
-    assert full.cycles == core.cycles
+    unlimited = {"api": None, "sha256": None}
+    assert replace(full.kernel.choices, **unlimited) == replace(core.kernel.choices, **unlimited)
+    assert full.cycles <= 1.01 * core.cycles  # less flash is left for the inversion's tables
     assert full.ram <= 2048
 
 

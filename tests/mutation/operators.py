@@ -48,7 +48,7 @@ def c_lines(file, text):
     """The statements in functions, and the rows of tables."""
     name = ""
     for index, line in enumerate(_uncommented(text).split("\n")):
-        if opening := re.match(r"\w.*?\b(ec_\w+)[(\[]", line):
+        if opening := re.match(r"\w.*?\b(ec_\w+)(?:[(\[]| =)", line):
             name = opening[1]
         is_statement = re.search(r"[=(]|return|0x", line) and re.search(r"[;{,]\s*$", line)
         if line.startswith(" ") and is_statement and not re.match(r" {9,}const .*[,)]$", line):

@@ -78,7 +78,7 @@ MORE_WRONG = [
     ("cofactor 2", "embed_message", r"i < 3", "i < 2", "point_extract"),
     ("cofactor 2", "point_embed_work", r"&x, 0\)", "&x, 1)", "point_embed"),
     ("cofactor 4", "in_subgroup", r"not_double \| half_not_double", "not_double", None),
-    ("cofactor 4", "in_subgroup", r"i < 8", "i < 7", None),
+    ("cofactor 4", "in_subgroup", r"&slope, 2\)", "&slope, 1)", None),
     ("cofactor 4", "embed_search", r"i >> j", "i >> (2 - j)", None),
     ("even degree", "in_subgroup", r" & \(has_order_2 \^ 1u\)", " | has_order_2", None),
     ("even degree", "in_subgroup", r"is_zero\(&z1\)", "is_zero(&z2)", None),

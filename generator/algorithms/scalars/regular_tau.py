@@ -21,6 +21,7 @@ from curvesmith.generator.ir.routines import (
     Parameter,
     Routine,
     Statement,
+    apart,
     invoke,
 )
 from curvesmith.generator.machine import Machine
@@ -63,8 +64,9 @@ def multiply(layout: Layout, window: int, secrecy: Secrecy) -> list[Routine]:
 
 def _multiply(layout: Layout, entries: int) -> Routine:
     body: list[Statement] = [
-        invoke("tau_table_fill", "table", "r", "p"),
-        invoke("tau_horner", "r", "k", "table", "p"),
+        # In one frame, their locals would share slots badly, and take more stack than either's.
+        apart("tau_table_fill", "table", "r", "p"),
+        apart("tau_horner", "r", "k", "table", "p"),
     ]
     method = "The digits and what makes the table take turns on the stack."
     table = layout.affine.local("table", entries)

@@ -35,9 +35,14 @@ def of_routine(compiler: Compiler, routine: Routine, element_bytes: int) -> Cost
         flash += sum(_statement(detail, statement, is_near) for statement in routine.statements())
     else:
         flash = _roughly(compiler, routine, element_bytes)
+    return Cost(0, flash, saved(compiler, routine) + sum(slots(compiler, routine, element_bytes)))
+
+
+def slots(compiler: Compiler, routine: Routine, element_bytes: int) -> list[int]:
+    """The bytes of stack that each of its elements and arrays takes."""
     sizes = [element_bytes] * len(routine.elements) + [local.size for local in routine.locals]
     padding = compiler.alignment - 1 if compiler.register_bits > 8 else 0
-    return Cost(0, flash, saved(compiler, routine) + sum(size + padding for size in sizes if size))
+    return [size + padding for size in sizes if size]
 
 
 def prologue(compiler: Compiler, routine: Routine) -> int:

@@ -19,6 +19,13 @@ def kernel(target, *settings):
     return sources(openssl.curve("sect113r1"), target, "api=field", *settings, proved=False)
 
 
+def with_one_table(target):
+    """Its `fe_sqr` reads that table, where the target allows one."""
+    if target not in ("atmega128", "cortex-m0plus", "rv32imc"):
+        return kernel(target)
+    return kernel(target, "sqr=table(bits=8)", "inv=itoh_tsujii(tables=0)")
+
+
 def changed(output, function, old, new):
     return edited(output, "ec_asm.S", function, old, new)["ec_asm.S"]
 
@@ -45,7 +52,7 @@ def proof(folder, output, options, function, assembly=None, compiler=None):
     ],
 )
 def test_the_squaring_and_its_table_are_proved(target, options, tmp_path):
-    assert proof(tmp_path, kernel(target), options, "fe_sqr") == PROVED
+    assert proof(tmp_path, with_one_table(target), options, "fe_sqr") == PROVED
 
 
 @full
@@ -97,7 +104,7 @@ def test_what_the_linker_drops_is_absent(tmp_path):
     ],
 )
 def test_relaxed_riscv_code_is_proved(placement, relaxed, tmp_path):
-    output = kernel("rv32imc")
+    output = with_one_table("rv32imc")
     assembly = changed(output, None, r"\.option norelax", "")
     path = objects.build(tmp_path, output, OBJECT, assembly)
     assert objects.verdict(output, objects.lift(output, path), "fe_sqr") == PROVED
@@ -180,7 +187,7 @@ def section(target, options, old, new, message, quick=False):
 def test_what_is_wrong_or_not_understood_is_named(
     target, options, function, old, new, message, tmp_path
 ):
-    output = kernel(target)
+    output = with_one_table(target)
     code, said = proof(tmp_path, output, options, "fe_sqr", changed(output, function, old, new))
     assert code in (3, 4)
     assert message in said
@@ -189,7 +196,7 @@ def test_what_is_wrong_or_not_understood_is_named(
 
 @pytest.mark.parametrize("target", ["atmega128", pytest.param("cortex-m0plus", marks=full)])
 def test_a_flipped_bit_in_a_table_is_caught_and_named(target, tmp_path):
-    output = kernel(target, "sqr=table(bits=8)", "inv=itoh_tsujii(tables=0)")
+    output = with_one_table(target)
     path = objects.build(tmp_path, output, IMAGE)
     [(table, address)] = objects.lift(output, path).listing.table_addresses.items()
     objects.flip(path, address + 77, 3)
