@@ -73,7 +73,7 @@ def test_a_caller_must_leave_the_table_as_it_was_made(old, new, code, cause):
 
 @full
 def test_a_multiplication_that_calls_the_halves_is_proved_over_their_contracts():
-    output = files("cortex-m4", *COMB, "api=ecdh", "max_flash=8400")
+    output = files("cortex-m4", *COMB, "api=ecdh", "max_flash=6500")
     assert outcome(output, output.files, "fe_mul") == PROVED
     wrong = edited(output, "ec.c", "fe_mul", r"&prepared, b\)", "&prepared, a)")
     assert outcome(output, wrong, "fe_mul")[0] == 3
