@@ -12,6 +12,9 @@ from curvesmith.errors import MissingToolError
 from curvesmith.generator import Generated
 from curvesmith.measure import openssl
 
+# One race is so short that a slow spell of the host can cover it, and slow one side more.
+_RACES = 4
+
 # A child's peak starts at its parent's size, so a small process comes between.
 _PEAK = """
 import resource, subprocess, sys
@@ -28,6 +31,10 @@ class Race(Job):
     @property
     def needs_quiet(self) -> bool:
         return True
+
+    @property
+    def rounds(self) -> int:
+        return _RACES
 
     def measure(self, generated: Generated) -> Figures:
         try:

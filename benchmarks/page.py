@@ -25,6 +25,7 @@ def lacking(measured: Mapping[str, Any]) -> list[str]:
 def render(measured: Mapping[str, Any]) -> dict[Path, str]:
     """The whole text of each file that shows these figures."""
     context: dict[str, object] = {"published": PUBLISHED, "tools": _tools(measured)}
+    context["cpus"] = {s.name: measured[s.name]["tools"].get("cpu") for s in SECTIONS}
     for section in SECTIONS:
         figures = measured[section.name]["jobs"]
         results = {job: figures[job.label] for job in section.jobs}

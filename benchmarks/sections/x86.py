@@ -22,10 +22,13 @@ def _speeds(pair: Iterable[Figures], function: str) -> list[str]:
 
 
 def _summary(runs: dict[str, Figures]) -> tuple[str, str]:
-    """The range of the ratios in ECDH, and on how many curves the ratio is above the record's."""
+    """The range of the ratios in ECDH, and on how many curves the ratio is above the record's.
+
+    Both are empty if the CPU could run none of these kernels.
+    """
     speeds = {curve: _speed(figures, "ecdh") for curve, figures in runs.items() if figures}
     if not speeds:
-        return f"({_NOT_RUN})", f"({_NOT_RUN})"
+        return "", ""
     wins = sum(speed > _record(curve)[0] for curve, speed in speeds.items())
     return span(speeds.values(), "{:.1f}".format), f"{wins} of {len(speeds)}"
 

@@ -3,7 +3,7 @@
 import pytest
 
 from benchmarks import page, schedule
-from benchmarks.files import MEASURED, PAGE, read_json, write_json
+from benchmarks.files import MEASURED, PAGE, README, read_json, write_json
 from benchmarks.jobs import Job, Reduction, Setup
 from benchmarks.layout import Finding, Section
 from benchmarks.refresh import refresh
@@ -40,6 +40,18 @@ def test_a_verdict_follows_the_figures(cycles, verdict):
     lines = page.render(measured)[PAGE].splitlines()
     [line] = (line for line in lines if "by columns beats rows" in line)
     assert line.endswith(f"| {verdict} |")
+
+
+def test_a_cpu_that_lacks_an_extension_is_named_and_claims_nothing_of_it():
+    measured = read_json(MEASURED)
+    measured["x86"]["tools"]["cpu"] = "An Older CPU"
+    for label, figures in measured["x86"]["jobs"].items():
+        if "vpclmulqdq" in label:
+            figures.clear()
+    texts = page.render(measured)
+    assert texts[PAGE].count("An Older CPU") == 1
+    assert "This CPU lacks the extension `vpclmulqdq`." in texts[PAGE]
+    assert "times with VPCLMULQDQ" not in texts[README]
 
 
 def test_a_verdict_counts_its_cases():
