@@ -13,7 +13,8 @@ from curvesmith.targets import TARGETS
 from curvesmith.verify.readers.source import Source
 from curvesmith.verify.symbolic.memory import Region
 from curvesmith.verify.symbolic.run import Run
-from curvesmith.verify.symbolic.terms import const, substitute
+from curvesmith.verify.symbolic.terms import const
+from curvesmith.verify.symbolic.walks import substitute
 from tests.support import tools
 
 STATE, FLAGS_AT, VECTORS_AT, MEMORY_AT, STACK_AT, SIZE = 0x1000_0000, 128, 144, 400, 656, 976

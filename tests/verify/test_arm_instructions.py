@@ -14,7 +14,8 @@ from curvesmith.verify.readers.arm.state import SP, Cpu
 from curvesmith.verify.readers.source import Source
 from curvesmith.verify.symbolic.memory import Region
 from curvesmith.verify.symbolic.run import Run
-from curvesmith.verify.symbolic.terms import concat, const, substitute
+from curvesmith.verify.symbolic.terms import concat, const
+from curvesmith.verify.symbolic.walks import substitute
 from tests.support import tools
 
 TRIALS, SLOT, RAM, RAM_BYTES, STACK = 48, 16, 0x20000, 0x400, 0x30800

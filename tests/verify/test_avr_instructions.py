@@ -12,7 +12,8 @@ from curvesmith.verify.readers.avr.state import SREG, Cpu
 from curvesmith.verify.readers.source import Source
 from curvesmith.verify.symbolic.memory import Region
 from curvesmith.verify.symbolic.run import Run
-from curvesmith.verify.symbolic.terms import PLACEMENT, concat, const, substitute, var
+from curvesmith.verify.symbolic.terms import PLACEMENT, concat, const, var
+from curvesmith.verify.symbolic.walks import substitute
 from tests.support import tools
 
 pytestmark = pytest.mark.xdist_group("avr stepper")

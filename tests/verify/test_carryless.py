@@ -9,7 +9,7 @@ from curvesmith.verify.solve.blast import Blaster
 from curvesmith.verify.solve.circuit import Circuit
 from curvesmith.verify.solve.obligation import ask
 from curvesmith.verify.solve.words import word_obligation
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 
 
 def product(a, b):
@@ -24,7 +24,7 @@ def test_every_translation_agrees_with_flint(width, second):
     values = {name: rng.getrandbits(width) | 1 << width - 1 for name in ("a", second)}
     expected = product(values["a"], values[second])
     term = terms.carryless_mul(terms.var("a", width), terms.var(second, width))
-    assert terms.substitute(term, values).known == expected
+    assert walks.substitute(term, values).known == expected
 
     circuit = Circuit()
     (nodes,) = Blaster(circuit).blast([term])

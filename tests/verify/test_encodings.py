@@ -17,6 +17,7 @@ from curvesmith.verify.solve.obligation import ask
 from curvesmith.verify.solve.product import product_obligations
 from curvesmith.verify.solve.words import word_obligation
 from curvesmith.verify.symbolic import terms as t
+from curvesmith.verify.symbolic import walks
 from curvesmith.verify.trouble import UnreadableError
 
 FIELD = Field(1 << 17 | 0b1001)
@@ -67,7 +68,7 @@ def test_each_encoding_gives_the_value(seed):
         values = {name: rng.choice([0, 0xFF, rng.getrandbits(8)]) for name in "abc"}
         term, value = expression(rng, values, 4)
         assert not value & ~term.ones
-        assert t.substitute(term, values).known == value
+        assert walks.substitute(term, values).known == value
 
         circuit = Circuit()
         (bits,) = Blaster(circuit).blast([term])
@@ -94,7 +95,9 @@ def test_an_added_opcode_means_the_same_to_the_proof_and_to_the_simulator(operat
     opcodes.execute(registers, opcode, {})
     for _ in range(40):
         values = {f"r{n}": rng.choice([0, 1, 7, 2 * word, rng.getrandbits(word)]) for n in range(4)}
-        assert t.substitute(t.concat(registers[:2]), values).known == evaluate(whole, word, values)
+        assert walks.substitute(t.concat(registers[:2]), values).known == evaluate(
+            whole, word, values
+        )
 
 
 def test_a_column_that_can_receive_a_carry_is_not_claimed_and_its_lemma_fails():

@@ -10,7 +10,7 @@ from curvesmith.verify.reference.residues import Residues
 from curvesmith.verify.solve.integers.polynomials import constant, plus
 from curvesmith.verify.solve.integers.translate import Translation
 from curvesmith.verify.solve.obligation import ask
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.evaluate import evaluator
 
 LIMITS = {"a": 250, "b": 250, "c": 12}
@@ -76,7 +76,7 @@ def test_a_form_has_the_value_of_its_term_and_all_that_is_known_of_it_holds(firs
             for split in system.splits:
                 values += divmod(value_of(split.whole, values), 1 << split.bits)
             assert (
-                value_of(form, values) == evaluate(inputs) == terms.substitute(term, inputs).known
+                value_of(form, values) == evaluate(inputs) == walks.substitute(term, inputs).known
             )
             assert all(
                 low <= v <= high for v, (low, high) in zip(values, system.ranges, strict=True)

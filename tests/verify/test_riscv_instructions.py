@@ -13,7 +13,7 @@ from curvesmith.verify.readers.riscv import instructions as riscv
 from curvesmith.verify.readers.riscv.machine import RiscvProgram
 from curvesmith.verify.readers.riscv.state import NAMES
 from curvesmith.verify.readers.source import Source
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.memory import Region
 from curvesmith.verify.symbolic.run import Run
 from curvesmith.verify.trouble import UnreadableError
@@ -157,7 +157,7 @@ def test_meanings_on_unknowns(program, emulated):
         results = modelled(program, n, Run(), *given)
         for state, expected in zip(STATES, emulated[n], strict=True):
             values = dict(zip("abcd", state, strict=True))
-            actual = tuple(terms.substitute(term, values).known for term in results)
+            actual = tuple(walks.substitute(term, values).known for term in results)
             assert actual == expected, (text, state)
 
 

@@ -16,7 +16,7 @@ from curvesmith.verify.proofs.verdict import Ledger
 from curvesmith.verify.reference.protocols import Protocols
 from curvesmith.verify.report import Status
 from curvesmith.verify.solve.obligation import ask
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from tests.support.probes import Probe
 from tests.verify import edits
 
@@ -85,7 +85,7 @@ def test_linear_arithmetic_means_what_the_terms_mean():
         values = {name: generator.choice([0, 255, generator.randrange(256)]) for name in "ab"}
         fixed = terms.and_(*(terms.equal(v, terms.const(values[v.detail], 8)) for v in (a, b)))
         whole = terms.concat(pool)
-        agrees = terms.equal(whole, terms.substitute(whole, values))
+        agrees = terms.equal(whole, walks.substitute(whole, values))
         assert ask(linear_obligation("", agrees, fixed)).model is not None
         assert ask(linear_obligation("", terms.invert(agrees), fixed)).holds
 

@@ -18,7 +18,7 @@ from curvesmith.verify.reference import Field
 from curvesmith.verify.solve.fused import claims
 from curvesmith.verify.solve.fused.guess import Evaluator, Formula, Guess
 from curvesmith.verify.solve.fused.lanes import WORD
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.run import Run
 from curvesmith.verify.symbolic.terms import Term
 from curvesmith.verify.trouble import CodeError, UnreadableError
@@ -70,7 +70,7 @@ def _contract(program: Program, field: Field, symbol: str) -> Contract:
 
 def _shared(outputs: Mapping[str, Term]) -> dict[str, Term]:
     """So that the two operands of a square are one term."""
-    return dict(zip(outputs, terms.shared(list(outputs.values())), strict=True))
+    return dict(zip(outputs, walks.shared(list(outputs.values())), strict=True))
 
 
 def _meaning(field: Field, formula: Formula, **inputs: Term) -> dict[str, Term]:

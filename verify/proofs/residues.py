@@ -7,7 +7,7 @@ from curvesmith.verify.proofs.suspects import suspects
 from curvesmith.verify.reference import OptimalField
 from curvesmith.verify.solve.integers.polynomials import Polynomial, combine, plus, times
 from curvesmith.verify.solve.integers.translate import Translation
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.run import Run
 from curvesmith.verify.symbolic.terms import FIELD_OPS, Op, Term
 
@@ -22,7 +22,7 @@ def prove_residues(
     assert field
     translation = Translation()
     inputs = translation.elements(run.elements)
-    formula = terms.postorder([wanted], lambda term: term.op not in FIELD_OPS)
+    formula = walks.postorder([wanted], lambda term: term.op not in FIELD_OPS)
     leaves = [got, *(t for t in formula if t.op not in FIELD_OPS and t.width == field.bits)]
     roots = [piece for leaf in leaves for piece in terms.pieces(leaf, field.stride)]
     values, m = translation.values(roots, inputs), field.degree

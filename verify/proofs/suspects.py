@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from math import gcd
 
 from curvesmith.verify.reference import OptimalField
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import walks
 from curvesmith.verify.symbolic.evaluate import evaluator
 from curvesmith.verify.symbolic.terms import Op, Term
 
@@ -23,7 +23,7 @@ def suspects(
     field: OptimalField, inputs: Mapping[str, OptimalField], actual: Term, expected: Term
 ) -> Iterator[_Inputs]:
     generator, got, wanted = random.Random(0), evaluator(actual), evaluator(expected)
-    order = terms.postorder([actual, expected])
+    order = walks.postorder([actual, expected])
     others = {t.detail: t.width for t in order if t.op is Op.VAR and t.detail not in inputs}
     compared = [a.ones for t in order if t.op in (Op.EQUAL, Op.BELOW) for a in t.args if a.known]
     notable = [0, 1, -1, *compared]

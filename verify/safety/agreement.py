@@ -9,7 +9,7 @@ from curvesmith.verify.proofs.verdict import Ledger
 from curvesmith.verify.report import Property
 from curvesmith.verify.solve.obligation import Obligation, ask
 from curvesmith.verify.solve.words import word_obligation
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.observations import Leak, Observation
 from curvesmith.verify.symbolic.run import Run
 from curvesmith.verify.symbolic.terms import Op, Term
@@ -74,7 +74,7 @@ def _obligation(exposed: Sequence[Observation], results: Term, domain: Term) -> 
         for seen in exposed
     )
     alike = terms.and_(in_both(domain), terms.equal(results, twin[results]))
-    never, given = terms.shared([reduce(terms.or_, differences), alike])
+    never, given = walks.shared([reduce(terms.or_, differences), alike])
     name = "runs that differ only in secrets take the same time"
     return word_obligation(name, never, given, opaque=True)
 
@@ -82,11 +82,11 @@ def _obligation(exposed: Sequence[Observation], results: Term, domain: Term) -> 
 def _twins(roots: Sequence[Term]) -> dict[Term, Term]:
     """Each term, on other secrets."""
     twin: dict[Term, Term] = {}
-    for term in terms.postorder(roots, lambda t: not t.depends & terms.DATA):
+    for term in walks.postorder(roots, lambda t: not t.depends & terms.DATA):
         if not term.depends & terms.DATA:
             twin[term] = term
         elif term.op is Op.VAR:
             twin[term] = terms.var(term.detail + _TWIN, term.width)
         else:
-            twin[term] = terms.rebuild(term, [twin[arg] for arg in term.args])
+            twin[term] = walks.rebuild(term, [twin[arg] for arg in term.args])
     return twin

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from curvesmith.verify.reference import Field
 from curvesmith.verify.solve.circuit import ONE, ZERO, Circuit
 from curvesmith.verify.solve.holes import CarrylessColumns, positions
-from curvesmith.verify.symbolic.terms import Op, Term, mask, postorder
+from curvesmith.verify.symbolic.terms import Op, Term, mask
+from curvesmith.verify.symbolic.walks import postorder
 from curvesmith.verify.trouble import UnreadableError
 
 Bits = list[int]

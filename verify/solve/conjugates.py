@@ -11,7 +11,8 @@ from itertools import product
 
 from curvesmith.verify.reference import Field
 from curvesmith.verify.solve.obligation import Obligation, Strategy, script
-from curvesmith.verify.symbolic.terms import Op, Term, postorder, same
+from curvesmith.verify.symbolic.terms import Op, Term, same
+from curvesmith.verify.symbolic.walks import postorder
 from curvesmith.verify.trouble import UnreadableError
 
 # A variable's name and how often it is squared, or `_CONSTANT` and a value.

@@ -2,7 +2,8 @@
 
 from curvesmith.verify.reference import AnyField
 from curvesmith.verify.solve.obligation import Obligation, Strategy, any_of, script
-from curvesmith.verify.symbolic.terms import Op, Term, postorder, resize
+from curvesmith.verify.symbolic.terms import Op, Term, resize
+from curvesmith.verify.symbolic.walks import postorder
 from curvesmith.verify.trouble import UnreadableError
 
 _POWERS = (Op.FIELD_MUL, Op.FROBENIUS, Op.FIELD_BASE)

@@ -16,7 +16,8 @@ from flint import fmpz_mpoly_ctx, nmod_mpoly_ctx
 
 from curvesmith.verify.reference import Field, OptimalField
 from curvesmith.verify.solve.obligation import Obligation, Strategy, script
-from curvesmith.verify.symbolic.terms import FIELD_OPS, Op, Term, postorder
+from curvesmith.verify.symbolic.terms import FIELD_OPS, Op, Term
+from curvesmith.verify.symbolic.walks import postorder
 from curvesmith.verify.trouble import UnreadableError
 
 # Division eliminates the earlier ones first.

@@ -11,7 +11,7 @@ from curvesmith.verify.reference import OptimalField
 from curvesmith.verify.solve.linear_words import Linear, LinearWords
 from curvesmith.verify.solve.obligation import Obligation, Strategy, any_of, script
 from curvesmith.verify.solve.words import word_obligation
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.terms import Op, Term
 from curvesmith.verify.trouble import UnreadableError
 
@@ -22,7 +22,7 @@ class Logarithms:
     """Follows `root`, whose one variable is (w g^L)^power."""
 
     def __init__(self, field: OptimalField, root: Term, power: int) -> None:
-        units, order = field.size - 1, terms.postorder([root])
+        units, order = field.size - 1, walks.postorder([root])
         if len({term.detail for term in order if term.op is Op.VAR}) > 1:
             raise UnreadableError("its result depends on more than its input")
         self._field, self._twos = field, (units & -units).bit_length() - 1
@@ -93,7 +93,7 @@ class Logarithms:
             case op if op in (Op.VAR, *terms.FIELD_OPS):
                 raise UnreadableError("it is not made of multiplications and squarings alone")
             case _:
-                self._bits[term] = terms.rebuild(term, [*map(self._value, args)])
+                self._bits[term] = walks.rebuild(term, [*map(self._value, args)])
                 return
         self._bindings.append((f"e{len(self._bindings)}", e))
         self._logarithms[term] = self._bindings[-1][0], low

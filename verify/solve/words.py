@@ -4,7 +4,8 @@ import hashlib
 from functools import partial
 
 from curvesmith.verify.solve.obligation import Obligation, Strategy, script
-from curvesmith.verify.symbolic.terms import FIELD_OPS, TRUE, Op, Term, and_, postorder
+from curvesmith.verify.symbolic.terms import FIELD_OPS, TRUE, Op, Term, and_
+from curvesmith.verify.symbolic.walks import postorder
 from curvesmith.verify.trouble import UnreadableError
 
 _OPERATORS = {

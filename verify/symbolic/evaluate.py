@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any, cast
 
-from curvesmith.verify.symbolic.terms import Op, Term, const, mask, postorder, rebuild
+from curvesmith.verify.symbolic.terms import Op, Term, const, mask
+from curvesmith.verify.symbolic.walks import postorder, rebuild
 
 _OPERATORS = {
     Op.XOR: "^",

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from curvesmith.verify.solve.words import word_text
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.run import Run, at_sample_placement
 from curvesmith.verify.symbolic.terms import Op, Term
 from curvesmith.verify.trouble import UnreadableError
@@ -40,7 +40,7 @@ class Enumerator:
     def _tabulate(self, shape: Term, count: int) -> tuple[int, ...]:
         placed = at_sample_placement(shape)
         table = [
-            terms.substitute(placed, {_name(i): setting >> i & 1 for i in range(count)})
+            walks.substitute(placed, {_name(i): setting >> i & 1 for i in range(count)})
             for setting in range(1 << count)
         ]
         index = terms.concat(terms.var(_name(i), 1) for i in range(count)) if count else terms.FALSE
@@ -82,9 +82,9 @@ def _abstract(root: Term) -> tuple[Term, list[Term]]:
         return stand_ins[key]
 
     done: dict[Term, Term] = {}
-    for term in terms.postorder([root], _is_plain_data):
+    for term in walks.postorder([root], _is_plain_data):
         if _is_plain_data(term):
             done[term] = terms.concat(stand_in(term, i) for i in range(term.width))
         else:
-            done[term] = terms.rebuild(term, [done[arg] for arg in term.args])
+            done[term] = walks.rebuild(term, [done[arg] for arg in term.args])
     return done[root], selectors

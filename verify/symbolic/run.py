@@ -9,7 +9,7 @@ from typing import TypeVar
 from curvesmith.verify.reference import AnyField, OptimalField
 from curvesmith.verify.solve.obligation import Obligation
 from curvesmith.verify.solve.words import word_obligation
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.observations import Leak, Observation, Position
 from curvesmith.verify.symbolic.terms import Op, Term
 from curvesmith.verify.trouble import FaultError, UnreadableError
@@ -83,7 +83,7 @@ class Run:
             own = term.detail if term.op in terms.FIELD_OPS else self.elements.get(term.detail)
             return own is not None and (own.prime, own.stride) == (field.prime, field.stride)
 
-        for term in terms.alternatives(value):
+        for term in walks.alternatives(value):
             if not is_evident(term):
                 self.require(is_reduced(term, field), fault)
 
@@ -156,9 +156,9 @@ def is_reduced(value: Term, field: OptimalField) -> Term:
 
 
 def at_sample_placement(term: Term) -> Term:
-    order = terms.postorder([term])
+    order = walks.postorder([term])
     places = {t.detail: 0x40 for t in order if t.op is Op.VAR and t.depends == terms.PLACEMENT}
-    return terms.substitute(term, places)
+    return walks.substitute(term, places)
 
 
 def explore(

@@ -4,7 +4,7 @@ The constructors fold constants, so running code on known inputs is ordinary int
 """
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import reduce
@@ -309,18 +309,6 @@ def choose(condition: Term, yes: Term, no: Term) -> Term:
     return Term(Op.CHOOSE, yes.width, yes.ones | no.ones, (condition, yes, no))
 
 
-def alternatives(a: Term) -> Iterator[Term]:
-    """The terms among which this one chooses."""
-    waiting, seen = [a], {a}
-    while waiting:
-        term = waiting.pop()
-        if term.op is Op.CHOOSE:
-            waiting += [arm for arm in term.args[1:] if arm not in seen]
-            seen.update(term.args[1:])
-        else:
-            yield term
-
-
 def lookup(index: Term, entries: Sequence[Term]) -> Term:
     """One entry for each value of the index."""
     if index.op is Op.CONST:
@@ -377,82 +365,3 @@ def apply(function: Opaque, *args: Term) -> Term:
     if all(arg.op is Op.CONST for arg in args):
         return const(function.evaluate(*(arg.ones for arg in args)), function.width)
     return Term(Op.APPLY, function.width, mask(function.width), args, function)
-
-
-_CONSTRUCTORS: Mapping[Op, Callable[..., Term]] = {
-    Op.XOR: xor,
-    Op.AND: and_,
-    Op.OR: or_,
-    Op.ADD: add,
-    Op.SUB: sub,
-    Op.MUL: mul,
-    Op.CLMUL: carryless_mul,
-    Op.EQUAL: equal,
-    Op.BELOW: below,
-    Op.CHOOSE: choose,
-    Op.FIELD_ADD: field_add,
-    Op.FIELD_SUB: field_sub,
-    Op.FIELD_MUL: field_mul,
-    Op.FIELD_INV: field_inv,
-    Op.FIELD_BASE: field_base,
-    Op.FROBENIUS: frobenius,
-}
-
-
-def rebuild(term: Term, args: Sequence[Term]) -> Term:
-    """The same operation on other arguments."""
-    match term.op:
-        case Op.CONST | Op.VAR:
-            return term
-        case Op.EXTRACT:
-            return extract(args[0], term.detail, term.width)
-        case Op.CONCAT:
-            return concat(args)
-        case Op.LOOKUP:
-            return lookup(args[0], args[1:])
-        case Op.APPLY:
-            return apply(term.detail, *args)
-        case op if op in FIELD_OPS:
-            return _CONSTRUCTORS[op](term.detail, *args)
-    return _CONSTRUCTORS[term.op](*args)
-
-
-def postorder(roots: Iterable[Term], is_leaf: Callable[[Term], bool] | None = None) -> list[Term]:
-    """Each term once, after its arguments."""
-    order: list[Term] = []
-    seen: set[Term] = set()
-    stack = [(root, False) for root in roots]
-    while stack:
-        term, finished = stack.pop()
-        if finished:
-            order.append(term)
-        elif term not in seen:
-            seen.add(term)
-            stack.append((term, True))
-            if not (is_leaf and is_leaf(term)):
-                stack += [(arg, False) for arg in term.args if arg not in seen]
-    return order
-
-
-def shared(roots: Sequence[Term]) -> list[Term]:
-    """The same terms, in which those that are built alike are one object."""
-    unique: dict[tuple[Any, ...], Term] = {}
-    done: dict[Term, Term] = {}
-    for term in postorder(roots):
-        args = tuple([done[arg] for arg in term.args])
-        key = (term.op, term.width, term.ones, args, term.detail)
-        if key not in unique:
-            unique[key] = Term(*key) if args else term
-        done[term] = unique[key]
-    return [done[root] for root in roots]
-
-
-def substitute(root: Term, values: Mapping[str, int]) -> Term:
-    """The term with these variables replaced by constants."""
-    done: dict[Term, Term] = {}
-    for term in postorder([root]):
-        if term.op is Op.VAR and term.detail in values:
-            done[term] = const(values[term.detail], term.width)
-        else:
-            done[term] = rebuild(term, [done[arg] for arg in term.args])
-    return done[root]

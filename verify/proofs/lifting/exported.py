@@ -16,7 +16,7 @@ from curvesmith.verify.proofs.protocols.session import Session
 from curvesmith.verify.proofs.protocols.vocabulary import Point, Vocabulary, implies, joined
 from curvesmith.verify.readers.c.machine import Summary
 from curvesmith.verify.reference import Field, OptimalField, embedding
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.run import is_reduced
 from curvesmith.verify.symbolic.terms import Op, Opaque, Term, invert
 
@@ -108,7 +108,7 @@ class Lifting(Session):
 
     def promise(self) -> Promise:
         promise, words = super().promise(), self.words
-        for term in terms.postorder([*promise.outputs, promise.is_refused]):
+        for term in walks.postorder([*promise.outputs, promise.is_refused]):
             if term.op is Op.FIELD_MUL:
                 self.facts.append(terms.equal(term, terms.field_mul(words.field, *term.args[::-1])))
             if term.detail is words.order_test:

@@ -21,7 +21,7 @@ from curvesmith.verify.proofs.lifting.subject import (
 )
 from curvesmith.verify.reference import AnyField, Field, Group, OptimalField, embedding
 from curvesmith.verify.solve.identities import Identities
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.run import is_reduced
 from curvesmith.verify.symbolic.terms import Op, Term
 from curvesmith.verify.trouble import UnreadableError
@@ -132,9 +132,9 @@ def _without_bits(
     """The same value in field operations alone. What is made of bits must equal a named term."""
 
     def settled(term: Term, choices: Sequence[Term]) -> Term:
-        value = terms.substitute(term, sample).known
+        value = walks.substitute(term, sample).known
         for choice in choices:
-            if terms.substitute(choice, sample).known == value:
+            if walks.substitute(choice, sample).known == value:
                 subject.expect("its bits are those of a root", term, choice, given)
                 return choice
         raise UnreadableError("it changes the bits of an element other than to pick a root")
@@ -142,7 +142,7 @@ def _without_bits(
     @cache
     def rewrite(term: Term) -> Term:
         if term.op in (Op.CONST, Op.VAR, Op.XOR, *terms.FIELD_OPS):
-            return terms.rebuild(term, [*map(rewrite, term.args)])
+            return walks.rebuild(term, [*map(rewrite, term.args)])
         if term.op is Op.CHOOSE:
             return rewrite(terms.choose(settled(term.args[0], _BITS), *term.args[1:]))
         return settled(term, named)

@@ -9,7 +9,7 @@ from curvesmith.verify.proofs.lifting.elements import Element, conjugate_sum, co
 from curvesmith.verify.proofs.lifting.subject import Example, Routine, Subject, some_elements
 from curvesmith.verify.reference import AnyField, Field, Group
 from curvesmith.verify.solve.conjugates import Conjugates
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import walks
 
 _EXAMPLES = 16
 
@@ -41,7 +41,7 @@ def _prove(subject: Subject) -> str:
     assert isinstance(field, Field)
     root = Element(field, subject.call({"c": c.term}))
     of_trace_one = 1 << field.traces_of_x.index(1)
-    factor = terms.substitute((root * root + root + c).term, {"c": of_trace_one})
+    factor = walks.substitute((root * root + root + c).term, {"c": of_trace_one})
     expect_root(subject, root, c, factor.ones)
     return "all inputs, by Fermat's theorem, with sums of constants computed by the reference"
 

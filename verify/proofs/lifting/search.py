@@ -20,7 +20,7 @@ from curvesmith.verify.proofs.lifting.messages import Format, some_messages
 from curvesmith.verify.proofs.lifting.subject import Example, Meaning, Routine, Subject
 from curvesmith.verify.proofs.protocols.vocabulary import Point, Vocabulary, vocabulary
 from curvesmith.verify.reference import AnyField, Field, Group, embedding
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.terms import Op, Term
 from curvesmith.verify.trouble import FaultError, UnreadableError
 
@@ -116,7 +116,7 @@ class _Search:
 
     def _test(self, a: Term) -> Term:
         """Whether the element passes: it has trace 0, or in an OEF it is a square other than 0."""
-        variables = [term for term in terms.postorder([a]) if term.op is Op.VAR]
+        variables = [term for term in walks.postorder([a]) if term.op is Op.VAR]
         units = [x for x in variables if x in self._attempts and isinstance(self._field, Field)]
         for attempt, n, test in self._suspects(a, [s for s in variables if s in self._roots]):
             identities, actual = self._subject.identities(units), Element(self._field, a)
@@ -153,7 +153,7 @@ class _Search:
         return theorems.abscissa_tests(self._group, x, s)
 
     def _value(self, term: Term) -> int:
-        return terms.substitute(term, self._sample).ones
+        return walks.substitute(term, self._sample).ones
 
     def _in_bits(self, term: Term) -> Term:
         """A sum of candidates, over the bits of the message."""

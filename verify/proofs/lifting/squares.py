@@ -9,7 +9,7 @@ from curvesmith.verify.proofs.lifting.elements import sign
 from curvesmith.verify.proofs.lifting.subject import Example, Routine, Subject, some_elements
 from curvesmith.verify.reference import AnyField, Group, OptimalField
 from curvesmith.verify.solve.logarithms import Logarithms
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import walks
 from curvesmith.verify.symbolic.terms import Term
 
 _EXAMPLES = 24
@@ -61,7 +61,7 @@ def _follow(subject: Subject, power: int) -> tuple[Term, Logarithms]:
 
 
 def _close(subject: Subject, output: Term, logarithms: Logarithms) -> str:
-    if terms.substitute(output, {"a": 0}).known != 0:
+    if walks.substitute(output, {"a": 0}).known != 0:
         raise subject.ledger.unfinished("0 does not give 0")
     for obligation in logarithms.obligations():
         subject.ledger.discharge(obligation)

@@ -9,7 +9,7 @@ from functools import reduce
 from curvesmith.verify.proofs.multiples.facts import Facts
 from curvesmith.verify.proofs.multiples.stuck import StuckError
 from curvesmith.verify.solve.words import word_obligation, word_text
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.evaluate import evaluator
 from curvesmith.verify.symbolic.terms import Op, Term
 
@@ -58,9 +58,9 @@ class Tabulator:
         """The conditions over variables of one bit, and the number of the bit behind each."""
         fresh: dict[int, Term] = {}
         done: dict[Term, Term] = {}
-        for term in terms.postorder(conditions, _is_variable):
+        for term in walks.postorder(conditions, _is_variable):
             if not _is_variable(term):
-                done[term] = terms.rebuild(term, [done[arg] for arg in term.args])
+                done[term] = walks.rebuild(term, [done[arg] for arg in term.args])
                 continue
             variable, low = (term, 0) if term.op is Op.VAR else (term.args[0], term.detail)
             if variable not in self._facts.first_bit:
@@ -93,7 +93,7 @@ def _bits_used(shape: Term) -> list[int]:
     """A guess, from the bits of its arguments that each operation needs."""
     needed: dict[Term, int] = defaultdict(int, {shape: -1})
     used = set()
-    for term in reversed(terms.postorder([shape])):
+    for term in reversed(walks.postorder([shape])):
         if not (wanted := needed[term] & term.ones):
             continue
         if term.op is Op.VAR:
@@ -122,13 +122,13 @@ def _needs(term: Term, position: int, wanted: int, low: int) -> int:
 
 def rare_events(roots: Sequence[Term]) -> list[Term]:
     """For the outermost parts that random inputs leave at one value: that they take another."""
-    order, generator = terms.postorder(roots), random.Random(0)
+    order, generator = walks.postorder(roots), random.Random(0)
     seen: dict[Term, set[int]] = defaultdict(set)
     for _ in range(_SAMPLES):
         values: dict[Term, Term] = {}
         for term in order:
             drawn = term.op is Op.VAR and terms.const(generator.getrandbits(term.width), term.width)
-            values[term] = drawn or terms.rebuild(term, [values[arg] for arg in term.args])
+            values[term] = drawn or walks.rebuild(term, [values[arg] for arg in term.args])
             seen[term].add(values[term].ones)
     steady = [term for term in reversed(order) if len(seen[term]) == 1 and term.op is not Op.CONST]
     inner = {arg for term in steady for arg in term.args}

@@ -14,7 +14,7 @@ from curvesmith.verify.proofs.multiples.selection import settled
 from curvesmith.verify.proofs.multiples.stuck import StuckError
 from curvesmith.verify.proofs.points import slope, y_plus_square
 from curvesmith.verify.reference import Group, Point, field_of
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.memory import Address
 from curvesmith.verify.symbolic.terms import Op, Term
 
@@ -87,7 +87,7 @@ class CombTable:
 
 
 def _value_in_row(row: int, term: Term) -> int:
-    value = terms.substitute(term, {"row": row})
+    value = walks.substitute(term, {"row": row})
     if value.op is not Op.CONST:
         raise StuckError("what comb_fetch gives depends on more than its row")
     return value.ones

@@ -20,7 +20,7 @@ from curvesmith.verify.readers.c.machine import Summary
 from curvesmith.verify.reference import OptimalField
 from curvesmith.verify.solve.obligation import ask
 from curvesmith.verify.solve.words import word_obligation
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.memory import Address
 from curvesmith.verify.symbolic.terms import Op, Term
 from curvesmith.verify.trouble import FaultError
@@ -125,7 +125,7 @@ class Engine:
 
     def scalar_term(self, place: Address) -> Term:
         loaded = big_endian(place.load(self.curve.scalar_bytes))
-        found, *known = terms.shared([loaded, *self.scalars])
+        found, *known = walks.shared([loaded, *self.scalars])
         if found not in known:
             raise StuckError(f"{place.region.name} is none of the scalars")
         return list(self.scalars)[known.index(found)]
@@ -156,13 +156,13 @@ class Engine:
 
     def _learn(self, condition: Term) -> None:
         """What a branch says of the forms. To learn nothing is safe."""
-        variables = {term for term in terms.postorder([condition]) if term.op is Op.VAR}
+        variables = {term for term in walks.postorder([condition]) if term.op is Op.VAR}
         if variables <= self.facts.first_bit.keys() and sum(v.width for v in variables) == 1:
             self.facts.assume(self.facts.between(1, self.selector.number(condition), 1))
             return
         for value, form in self.scalars.items():
-            if variables <= set(terms.postorder([value])):
-                if_zero = terms.substitute(condition, {v.detail: 0 for v in variables})
+            if variables <= set(walks.postorder([value])):
+                if_zero = walks.substitute(condition, {v.detail: 0 for v in variables})
                 differs = terms.xor(terms.equal(condition, if_zero), terms.is_zero(value))
                 lemma = word_obligation("a branch tests a scalar for 0", differs)
                 if ask(lemma).holds:

@@ -19,7 +19,7 @@ from curvesmith.verify.proofs.multiples.forms import (
 from curvesmith.verify.proofs.multiples.logs import Log
 from curvesmith.verify.proofs.multiples.stuck import StuckError
 from curvesmith.verify.solve.obligation import Obligation, Strategy, any_of, script
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import walks
 from curvesmith.verify.symbolic.terms import Op, Term
 
 T = TypeVar("T")
@@ -120,7 +120,7 @@ def settled(term: Term, value_of: Callable[[Term], int]) -> Term:
         term = term.args[2 - value if term.op is Op.CHOOSE else 1 + value]
     if not term.args:
         return term
-    return terms.rebuild(term, [settled(arg, value_of) for arg in term.args])
+    return walks.rebuild(term, [settled(arg, value_of) for arg in term.args])
 
 
 def _conditions(values: Sequence[Term]) -> Iterator[Term]:

@@ -11,7 +11,7 @@ from curvesmith.verify.proofs.multiples.cases import rare_events
 from curvesmith.verify.proofs.multiples.engine import Engine
 from curvesmith.verify.solve.obligation import ask
 from curvesmith.verify.solve.words import word_obligation
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.terms import Op, Term
 from curvesmith.verify.trouble import UnreadableError
 
@@ -42,8 +42,8 @@ def candidates(
 
 def _solutions(engine: Engine, suspect: Term) -> Iterator[tuple[str, int]]:
     """A recoded scalar is its input, or n less that."""
-    n, variables = engine.curve.order, {t for t in terms.postorder([suspect]) if t.op is Op.VAR}
-    involved = [value for value in engine.scalars if variables & {*terms.postorder([value])}]
+    n, variables = engine.curve.order, {t for t in walks.postorder([suspect]) if t.op is Op.VAR}
+    involved = [value for value in engine.scalars if variables & {*walks.postorder([value])}]
     in_range = (
         terms.and_(
             terms.below(value, terms.const(n, value.width)), terms.invert(terms.is_zero(value))
@@ -53,7 +53,7 @@ def _solutions(engine: Engine, suspect: Term) -> Iterator[tuple[str, int]]:
     with suppress(UnreadableError):
         model = ask(word_obligation("a suspect", reduce(terms.and_, in_range, suspect))).model
         for value in involved if model else ():
-            number = terms.substitute(value, model or {}).ones
+            number = walks.substitute(value, model or {}).ones
             yield from ((engine.origins[value], scalar % n) for scalar in (number, n - number))
 
 
@@ -68,5 +68,5 @@ def _doubles(engine: Engine) -> Iterator[int]:
         k = 2 * (facts.residue(log).known or 0) % n
         values = {v.detail: 1 - k % 2 if v.width == 1 else (k if k % 2 else n - k) >> 1
                   for v in facts.first_bit}  # fmt: skip
-        if k and (is_in_tau or logs[terms.substitute(cases.index, values).ones] in (log, -log)):
+        if k and (is_in_tau or logs[walks.substitute(cases.index, values).ones] in (log, -log)):
             yield from (k, n - k)

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Sequence
 from curvesmith.model import Curve
 from curvesmith.verify.proofs.protocols.vocabulary import Point, Vocabulary, all_of, implies
 from curvesmith.verify.reference import OptimalField
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.run import is_reduced
 from curvesmith.verify.symbolic.terms import Op, Term
 
 
 def instances(words: Vocabulary, roots: Sequence[Term]) -> Iterator[Term]:
-    for term in terms.postorder(roots):
+    for term in walks.postorder(roots):
         if term.op is Op.APPLY:
             yield from _of_application(words, term)
 

@@ -13,7 +13,7 @@ from curvesmith.verify.solve import obligation
 from curvesmith.verify.solve.integers import polynomials
 from curvesmith.verify.solve.integers.polynomials import Monomial, Polynomial
 from curvesmith.verify.solve.obligation import Obligation, Strategy
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.terms import Op, Term
 from curvesmith.verify.trouble import UnreadableError
 
@@ -34,17 +34,17 @@ class Congruences:
     def abstract(self, roots: Sequence[Term]) -> list[Term]:
         """The same terms, with variables for residues. Those built alike are one object."""
         done: dict[Term, Term] = {}
-        for term in terms.postorder(roots):
+        for term in walks.postorder(roots):
             args = [done[arg] for arg in term.args]
             is_residue = term.op in terms.FIELD_OPS and isinstance(term.detail, Residues)
-            new = self._residue(term, args) if is_residue else terms.rebuild(term, args)
+            new = self._residue(term, args) if is_residue else walks.rebuild(term, args)
             done[term] = self._intern(new)
         return [done[root] for root in roots]
 
     def facts(self, roots: Sequence[Term]) -> Iterator[Term]:
         """What is known of the variables in these terms."""
         numbers = list(self._atoms)
-        for name in filter(self._meanings.__contains__, terms.postorder(roots)):
+        for name in filter(self._meanings.__contains__, walks.postorder(roots)):
             modulus, polynomial = self._meanings[name]
             yield _is_below(name, modulus)
             if modulus == self._prime:

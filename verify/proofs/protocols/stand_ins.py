@@ -14,7 +14,7 @@ from curvesmith.verify.proofs.strings import digests
 from curvesmith.verify.readers.c.machine import Summary
 from curvesmith.verify.readers.c.types import StructType
 from curvesmith.verify.reference.residues import Residues
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.memory import Address
 from curvesmith.verify.symbolic.run import Run
 from curvesmith.verify.symbolic.terms import Term
@@ -99,7 +99,7 @@ class StandIns:
         elif x.known is not None:
             is_on_curve = terms.const(words.group.lift(x.ones) is not None, 1)
         else:
-            tested = terms.postorder([self._run.condition])
+            tested = walks.postorder([self._run.condition])
             ys = [term.args[1] for term in tested if term.detail is words.residual]
             is_on_curve = any_of(words.is_on_curve(Point(x, other)) for other in ys)
         self._run.require(is_on_curve, "in_subgroup is given a point that is not on the curve")

@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from curvesmith.verify.solve.obligation import Obligation, Strategy, script
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.terms import Op, Term
 from curvesmith.verify.trouble import UnreadableError
 
@@ -33,11 +33,11 @@ def linear_obligation(name: str, never: Term, given: Term = terms.TRUE) -> Oblig
 
 
 def _text(root: Term) -> str:
-    [root] = terms.shared([root])
+    [root] = walks.shared([root])
     declarations: dict[str, str] = {}
     bindings: list[tuple[str, str]] = []
     ranges, values = [], dict[Term, _Value]()
-    for term in terms.postorder([root]):
+    for term in walks.postorder([root]):
         if term.op is Op.CONST:
             values[term] = _Value(str(term.ones), term.ones, term.ones)
             continue

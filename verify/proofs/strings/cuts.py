@@ -16,7 +16,7 @@ from curvesmith.verify.proofs.strings.ranges import Ranges
 from curvesmith.verify.proofs.strings.x690 import integer_length
 from curvesmith.verify.report import Property
 from curvesmith.verify.solve.obligation import ask
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.terms import Op, Term
 
 _Rule = Callable[[Term, list[Term]], Term | None]
@@ -37,7 +37,7 @@ def cut_at_lengths(curve: Curve, sig: String, ranges: Ranges, claims: list[Claim
     size, longest = number(curve.scalar_bytes), curve.order.bit_length() // 8 + 1
     halves = sig.first(size), sig.after(size)
     is_good = terms.and_(*map(ranges.specified, halves))
-    is_good, r, s, *nevers = terms.shared(
+    is_good, r, s, *nevers = walks.shared(
         [is_good, *map(integer_length, halves), *(claim.never for claim in claims)]
     )
     cut, lemmas = {}, []
@@ -85,14 +85,14 @@ def _lookalikes(
     roots: Sequence[Term], wanted: Sequence[Term], samples: Sequence[bytes]
 ) -> dict[Term, Term]:
     """For each wanted term, the first other that agrees with it on these inputs."""
-    order = terms.postorder([*roots, *wanted])
+    order = walks.postorder([*roots, *wanted])
     tables = [_rebuilt(order, _on(sample)) for sample in samples]
 
     def values(term: Term) -> tuple[int | None, ...]:
         return tuple(table[term].known for table in tables)
 
     by_values, first = {values(term): term for term in wanted}, dict[Term, Term]()
-    downstream, own = set(wanted), set(terms.postorder(wanted))
+    downstream, own = set(wanted), set(walks.postorder(wanted))
     for term in order:
         if term in downstream or not downstream.isdisjoint(term.args):
             downstream.add(term)
@@ -102,7 +102,7 @@ def _lookalikes(
 
 
 def _replaced(root: Term, replacements: Mapping[Term, Term]) -> Term:
-    return _rebuilt(terms.postorder([root]), lambda term, _: replacements.get(term))[root]
+    return _rebuilt(walks.postorder([root]), lambda term, _: replacements.get(term))[root]
 
 
 def _on(sample: bytes) -> _Rule:
@@ -120,5 +120,5 @@ def _rebuilt(order: Sequence[Term], rule: _Rule) -> dict[Term, Term]:
     for term in order:
         args = [done[arg] for arg in term.args]
         is_kept = tuple(args) == term.args
-        done[term] = rule(term, args) or (term if is_kept else terms.rebuild(term, args))
+        done[term] = rule(term, args) or (term if is_kept else walks.rebuild(term, args))
     return done

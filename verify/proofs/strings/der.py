@@ -25,7 +25,7 @@ from curvesmith.verify.readers.c.types import INDEX_BITS
 from curvesmith.verify.reference.protocols import Protocols
 from curvesmith.verify.report import FunctionReport, Property
 from curvesmith.verify.solve.obligation import ask
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.run import Run
 from curvesmith.verify.symbolic.terms import Op, Opaque, Term
 from curvesmith.verify.trouble import CodeError, FaultError, UnreadableError
@@ -119,8 +119,8 @@ def _refute(
     data, count = _unknown(conversion), conversion.longest + _SPARE_BYTES
     is_short = at_most(data.length, number(count))
     for wishes in product(ranges.plain_cases(), (is_short, terms.TRUE)):
-        [fails] = terms.shared([reduce(terms.and_, (*wishes, claim.given, claim.never))])
-        reads = [term for term in terms.postorder([fails]) if term.op is Op.APPLY]
+        [fails] = walks.shared([reduce(terms.and_, (*wishes, claim.given, claim.never))])
+        reads = [term for term in walks.postorder([fails]) if term.op is Op.APPLY]
         for i, read in enumerate(reads):
             for name, term in ((f"place {i}", read.args[-1]), (f"byte {i}", read)):
                 fails = terms.and_(fails, terms.equal(term, terms.var(name, term.width)))

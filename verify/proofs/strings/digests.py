@@ -17,7 +17,7 @@ from curvesmith.verify.readers.c.types import StructType
 from curvesmith.verify.reference.residues import Residues
 from curvesmith.verify.report import FunctionReport
 from curvesmith.verify.solve.words import word_obligation
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.run import Run
 from curvesmith.verify.symbolic.terms import Op, Term
 from curvesmith.verify.trouble import CodeError, UnreadableError
@@ -55,7 +55,7 @@ class _OnePath(Run):
         self._sample = sample
 
     def decide(self, condition: Term) -> bool:
-        taken = terms.substitute(condition, self._sample)
+        taken = walks.substitute(condition, self._sample)
         if taken.known is None:
             raise UnreadableError("a branch that depends on more than the digest and its length")
         self.require(terms.equal(condition, taken), "a branch tells digests of one class apart")

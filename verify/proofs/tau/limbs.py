@@ -10,7 +10,7 @@ from curvesmith.verify.readers.c.machine import Summary
 from curvesmith.verify.solve.integers.polynomials import Polynomial, combine, constant
 from curvesmith.verify.solve.integers.translate import Translation
 from curvesmith.verify.solve.words import word_obligation
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.memory import Region
 from curvesmith.verify.symbolic.run import Run
 from curvesmith.verify.symbolic.terms import Op, Term
@@ -111,11 +111,11 @@ class _Linear(Translation):
 def _with_plain_bits(roots: Sequence[Term]) -> list[Term]:
     """Constant bits are set by clearing and adding them, which is linear."""
     done: dict[Term, Term] = {}
-    for term in terms.postorder(roots):
+    for term in walks.postorder(roots):
         args = [done[arg] for arg in term.args]
         if term.op is Op.OR and (bits := next((a for a in args if a.known is not None), None)):
             other = args[args[0] is bits]
             done[term] = terms.or_(terms.and_(other, terms.invert(bits)), bits)
         else:
-            done[term] = term if args == list(term.args) else terms.rebuild(term, args)
+            done[term] = term if args == list(term.args) else walks.rebuild(term, args)
     return [done[root] for root in roots]

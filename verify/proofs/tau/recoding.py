@@ -16,7 +16,7 @@ from curvesmith.verify.proofs.verdict import Ledger, mismatch
 from curvesmith.verify.report import FunctionReport
 from curvesmith.verify.solve.integers.polynomials import combine, constant
 from curvesmith.verify.solve.words import word_obligation
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.memory import Address, Region
 from curvesmith.verify.symbolic.run import Run
 from curvesmith.verify.symbolic.terms import Term
@@ -127,7 +127,7 @@ class Recoding:
 
         def at(*quotients: int) -> list[int]:
             values = {"k": 1, "q0": quotients[0], "q1": quotients[1]}
-            return [terms.substitute(part, values).ones for part in trace.first]
+            return [walks.substitute(part, values).ones for part in trace.first]
 
         def step(*quotients: int) -> Number:
             pairs = zip(at(*quotients), at(0, 0), strict=True)

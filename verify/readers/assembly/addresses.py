@@ -1,7 +1,7 @@
 """Objects at addresses that are unknown in a proof, and apart from each other in a concrete run."""
 
 from curvesmith.verify.readers.assembly.listing import Table
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.indices import Enumeration, Enumerator
 from curvesmith.verify.symbolic.memory import Address, Region
 from curvesmith.verify.symbolic.run import ConventionError, Run
@@ -123,11 +123,11 @@ class AddressSpace:
     def region_of(self, pointer: Term) -> Region:
         if self._run.values is not None and pointer.known is not None:
             return min(self.starts, key=lambda r: _gap(pointer.ones - self.starts[r].ones, r))
-        parts = set(terms.postorder([pointer], lambda t: not t.depends & terms.PLACEMENT))
+        parts = set(walks.postorder([pointer], lambda t: not t.depends & terms.PLACEMENT))
         regions = [
             region
             for region, start in self.starts.items()
-            if any(t.op is Op.VAR and t in parts for t in terms.postorder([start]))
+            if any(t.op is Op.VAR and t in parts for t in walks.postorder([start]))
         ]
         if len(regions) != 1:
             raise UnreadableError("an address is not that of one object plus an offset")

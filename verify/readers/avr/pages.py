@@ -1,7 +1,7 @@
 """Finds the byte that an aligned address means, in the stack or in a prepared table."""
 
 from curvesmith.verify.readers.assembly.addresses import AddressSpace, Stack
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.memory import Address
 from curvesmith.verify.symbolic.overlays import PAGE, Overlaid, Pages
 from curvesmith.verify.symbolic.terms import PLACEMENT, Op, Term
@@ -41,6 +41,6 @@ def _phase(high: Term, start: Term) -> int:
     It is a guess, on which the lemma of each address's page would fail if it were wrong.
     """
     assert start.op is Op.VAR
-    first = terms.substitute(high, {start.detail: 0}).known
-    carries = (n for n in range(PAGE) if terms.substitute(high, {start.detail: n}).known != first)
+    first = walks.substitute(high, {start.detail: 0}).known
+    carries = (n for n in range(PAGE) if walks.substitute(high, {start.detail: n}).known != first)
     return -next(carries, 0) % PAGE

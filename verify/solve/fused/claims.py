@@ -21,7 +21,7 @@ from curvesmith.verify.solve.fused import laws
 from curvesmith.verify.solve.fused.guess import Element, Evaluator, Guess
 from curvesmith.verify.solve.fused.lanes import WORD, Lane, addends, is_product, lane, words
 from curvesmith.verify.solve.obligation import Obligation
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.terms import Op, Term
 from curvesmith.verify.trouble import UnreadableError
 
@@ -63,7 +63,7 @@ class _Claims:
         self._evaluate = Evaluator(field, cache(self._source))
 
     def read(self, outputs: Mapping[str, Term]) -> None:
-        for position, term in enumerate(terms.postorder(outputs.values())):
+        for position, term in enumerate(walks.postorder(outputs.values())):
             self._positions[term] = position
             if is_product(term):
                 self._expand(term)
@@ -120,7 +120,7 @@ class _Claims:
         """The same, with unknowns in place of its products."""
         if (term, 0) in self._sums:
             return terms.concat(self._word((term, low)) for low in range(0, term.width, WORD))
-        return terms.rebuild(term, [self._linear(arg) for arg in term.args])
+        return walks.rebuild(term, [self._linear(arg) for arg in term.args])
 
     def _linear_word(self, word: Lane) -> Term:
         if word not in self._sums:

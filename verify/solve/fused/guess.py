@@ -13,7 +13,7 @@ from typing import Generic, TypeVar
 from curvesmith.verify.reference import Field
 from curvesmith.verify.solve.fused.lanes import WORD, Lane, is_product, lane
 from curvesmith.verify.solve.holes import positions
-from curvesmith.verify.symbolic import terms
+from curvesmith.verify.symbolic import terms, walks
 from curvesmith.verify.symbolic.terms import Op, Term
 from curvesmith.verify.trouble import UnreadableError
 
@@ -77,7 +77,7 @@ class Guess:
     """Every way to multiply has the product of the two lowest words, which names the factors."""
 
     def __init__(self, field: Field, outputs: Mapping[str, Term]) -> None:
-        self._field, order = field, terms.postorder(outputs.values())
+        self._field, order = field, walks.postorder(outputs.values())
         self._samples: dict[tuple[str | int, int], list[int]] = {}
         self._lowest: _Span[tuple[str | int, int]] = _Span()
         self._spans: dict[Element, _Span[int]] = {}
@@ -124,7 +124,7 @@ class Guess:
             if term.op is Op.VAR:
                 done[term] = terms.const(self._samples[term.detail, 0][trial], term.width)
             else:
-                done[term] = terms.rebuild(term, [done[arg] for arg in term.args])
+                done[term] = walks.rebuild(term, [done[arg] for arg in term.args])
         return done
 
     def _element(self, word: Lane) -> Element | None:

@@ -19,7 +19,8 @@ from curvesmith.verify.solve.integers.polynomials import (
 from curvesmith.verify.solve.integers.prover import Prover
 from curvesmith.verify.solve.integers.system import Range, System
 from curvesmith.verify.solve.integers.truncation import Truncations
-from curvesmith.verify.symbolic.terms import Op, Term, mask, postorder, shared
+from curvesmith.verify.symbolic.terms import Op, Term, mask
+from curvesmith.verify.symbolic.walks import postorder, shared
 
 _MOST_MONOMIALS = 4096  # of one product
 
