@@ -21,7 +21,7 @@ def prove_what_is_new(generated):
     job = gate.Job(generated.kernel, "ec", tuple(generated.files.items()), generated.stack)
     planned, parts = job.functions(), _parts(generated.files)
     folder = Path(os.environ["CURVESMITH_CACHE"], "functions")
-    marks = {name: folder / _key(generated.kernel, name, planned, parts) for name in planned}
+    marks = {name: folder / _key(generated, name, planned, parts) for name in planned}
     due = [name for name, mark in marks.items() if not mark.exists()]
     gate.raise_failures(list(gate.outcomes(job, due, None).values()))
     folder.mkdir(exist_ok=True)
@@ -45,7 +45,8 @@ def _parts(files):
     return parts
 
 
-def _key(kernel, function, planned, parts):
+def _key(generated, function, planned, parts):
+    kernel, stack = generated.kernel, dict(generated.stack)
     reached = [function]
     reached += ["ec_fe_prepare"] * (function == "ec_fe_mul_prepared")  # its proof runs both
     for name in reached:
@@ -57,4 +58,5 @@ def _key(kernel, function, planned, parts):
     setting = [kernel.field, kernel.target, choices.word, choices.timing, choices.language]
     if not _OF_THE_FIELD.fullmatch(function):
         setting += [kernel.curve, choices.coordinates, choices.scalar]
-    return hashlib.sha256(repr((setting, [parts[name] for name in reached])).encode()).hexdigest()
+    texts = [(parts[name], stack.get(name)) for name in reached]
+    return hashlib.sha256(repr((setting, texts)).encode()).hexdigest()
