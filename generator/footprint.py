@@ -1,5 +1,6 @@
 """The flash and RAM of a whole program."""
 
+import math
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -16,6 +17,9 @@ from curvesmith.generator.program import Program
 from curvesmith.model import Kernel
 
 _SHORT_ROUTINE = 3  # statements
+# gcc inlines no call that takes a frame beyond 256 bytes and to 11 times its own locals. Frames
+# that the caller was inlined into count too, so it may refuse sooner. Other compilers never do.
+_LARGE_FRAME, _MOST_GROWTHS = 256, (8, 11, math.inf)
 
 
 @dataclass(frozen=True)
@@ -136,10 +140,17 @@ class Meter:
         return {name for name, count in sites.items() if count == 1} - apart
 
     def _depths(self, program: Program, also_inlined: Collection[str] = ()) -> dict[str, int]:
+        """The worst case. A frame that is left apart lies on top of those that were inlined."""
+        calls, inlined = self._callees(program), self._inlined(program).union(also_inlined)
+        cases = [self._depths_if(program, calls, inlined, growth) for growth in _MOST_GROWTHS]
+        return {name: max(depths[name] for depths in cases) for name in calls}
+
+    def _depths_if(
+        self, program: Program, calls: dict[str, list[str]], candidates: set[str], growth: float
+    ) -> dict[str, int]:
         """The frame of a function that is inlined adds to the caller's."""
         frames = {name: self._cost(f).stack for name, f in program.functions.items()}
         frames |= {name: self._of_routine(r).cost.stack for name, r in program.routines.items()}
-        calls, may_be_inlined = self._callees(program), self._inlined(program).union(also_inlined)
         in_assembly = self._in_assembly(program)
         merged: dict[str, int] = {}  # a frame, with those inlined into it
         beyond: dict[str, int] = {}  # the deepest of the calls that remain
@@ -147,8 +158,15 @@ class Meter:
         most = self._compiler.saved
         saved = {name: self._of_routine(r).saved for name, r in program.routines.items()}
         for name, callees in calls.items():
+            taken = frames[name] - saved.get(name, most)
+            room = max(_LARGE_FRAME, growth * max(taken, 1)) - taken
+            may_be_inlined = {
+                c
+                for c in candidates.intersection(callees)
+                if merged[c] - saved.get(c, most) <= room
+            }
             # With others inlined into it, it may save every register.
-            more = most - saved.get(name, most) if may_be_inlined.intersection(callees) else 0
+            more = most - saved.get(name, most) if may_be_inlined else 0
             inlined, beyond[name] = [0], more
             for callee in callees:
                 depth = merged[callee] + beyond[callee] + more

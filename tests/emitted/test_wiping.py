@@ -88,3 +88,11 @@ def test_without_the_wipe_the_same_search_finds_secrets(target):
     first, second = (calls(built.kernel.curve, seed)["public_key"] for seed in (1, 2))
     with unwiped.start() as session:
         assert telling_bytes(session, "public_key", first, second) > 2 * len(first[0])
+
+
+@pytest.mark.full
+def test_the_wipe_reaches_below_a_frame_that_gcc_finds_too_large_to_inline():
+    built = sources("b163", "atmega128", "api=ecdh", proved=False)
+    first, second = (calls(built.kernel.curve, seed)["ecdh_cofactor"] for seed in (1, 2))
+    with built.start() as session:
+        assert telling_bytes(session, "ecdh_cofactor", first, second) == 0
