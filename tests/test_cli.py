@@ -136,6 +136,15 @@ def test_check_says_what_is_weak_and_finds_conflicts(run, spec):
     assert "timing = variable" in text
 
 
+def test_check_refuses_an_empty_spec_and_takes_one_of_targets_alone(run, spec):
+    spec.write_text("# nothing yet\n")
+    code, text = run("check", spec)
+    assert code == 1
+    assert "no kernel, curve or field" in text
+    spec.write_text("target mote : atmega128 { extensions = gfmul }\n")
+    assert run("check", spec) == (0, "target mote is valid\n")
+
+
 def test_list(run):
     code, text = run("list")
     assert code == 0
