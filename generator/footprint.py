@@ -119,7 +119,7 @@ class Meter:
         if not isinstance(backend := self._backend, CBackend) or backend.takes(function):
             return self._cost(function).stack
         body, word = backend.compile(function), backend.machine.word
-        return estimates.unoptimised_stack(self._compiler, function, body, word)
+        return estimates.unoptimised_stack(self._compiler, backend.declared(function), body, word)
 
     def _unoptimised_depths(self, program: Program) -> dict[str, int]:
         depths = {name: self._unoptimised(f) for name, f in program.functions.items()}

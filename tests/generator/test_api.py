@@ -95,3 +95,12 @@ def test_the_table_of_g_takes_the_room_that_is_left_and_the_record_gives_it_agai
     assert replace(tight.kernel.choices, max_flash=None) == roomy.kernel.choices
     assert tight.flash < roomy.flash
     assert generate(from_record(to_record(tight.kernel), "ec.json"), "ec").files == tight.files
+
+
+@pytest.mark.parametrize(
+    "target", ["mac2424", *(pytest.param(t, marks=pytest.mark.full) for t in ("c", "atmega128"))]
+)
+def test_a_kernel_is_the_same_when_a_process_generates_it_again(target):
+    kernel = load_kernel("oef160", target=target, settings=["api=ecdsa"])
+    first = generate(kernel, "ec")
+    assert generate(kernel, "ec") == first

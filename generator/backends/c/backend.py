@@ -46,6 +46,10 @@ class CBackend:
             self._bodies[function] = scheduler.schedule(body)
         return self._bodies[function]
 
+    def declared(self, function: Function) -> Function:
+        """With any arrays that its compiled body needs beside its own."""
+        return function
+
     def cost(self, function: Function) -> Cost:
         return estimates.of_kernel(self._compiler, function, self.compile(function), self.machine)
 

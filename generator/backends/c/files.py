@@ -67,9 +67,9 @@ def source(program: Program, names: Names, backend: Backend, context: Mapping[st
     for function in program.functions.values():
         if not is_in_assembly(backend, function):
             assert isinstance(backend, CBackend)
-            body = backend.compile(function)
-            lines = kernel_printer.print_kernel(function, body, names, word)
-            define(function, _kernel_comment(function, body, names, word), lines)
+            body, declared = backend.compile(function), backend.declared(function)
+            lines = kernel_printer.print_kernel(declared, body, names, word)
+            define(function, _kernel_comment(declared, body, names, word), lines)
         elif not function.is_helper and function.name not in program.exported:
             prototypes.append(_signature(function, names, word))
     for routine in program.routines.values():

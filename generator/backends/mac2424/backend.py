@@ -8,7 +8,7 @@ from curvesmith.generator.backends.c.backend import CBackend
 from curvesmith.generator.backends.mac2424.allocator import CALLEES, SPILL, Allocator
 from curvesmith.generator.backends.mac2424.selector import Selector
 from curvesmith.generator.ir.routines import Names
-from curvesmith.generator.ir.words import Call, Function, Loop, Op, walk
+from curvesmith.generator.ir.words import Array, Call, Function, Loop, Op, walk
 from curvesmith.generator.machine import Machine
 from curvesmith.generator.passes import dead_code
 from curvesmith.generator.program import Program
@@ -35,17 +35,22 @@ class Mac2424Backend(CBackend):
             widest_number=mac.ACCUMULATOR_BITS,
             has_division_step=True,
         )
+        self._scratch: dict[Function, list[Array]] = {}
 
     def compile(self, function: Function) -> list[Op]:
-        """It adds the arrays that it needs to the function's own."""
         if function not in self._bodies:
             selector, allocator = Selector(function), Allocator()
             steps = selector.block(dead_code.remove_dead_code(function.body))
             self._bodies[function] = allocator.block(steps)
-            function.locals += selector.arrays
+            scratch = self._scratch[function] = [*selector.arrays]
             if words := allocator.spilled_words:
-                function.locals.append(replace(SPILL, words=words, bits=words * mac.WORD_BITS))
+                scratch.append(replace(SPILL, words=words, bits=words * mac.WORD_BITS))
         return self._bodies[function]
+
+    def declared(self, function: Function) -> Function:
+        """A copy, since other kernels of this process may have the same function."""
+        self.compile(function)
+        return replace(function, locals=[*function.locals, *self._scratch[function]])
 
     def primitives(self, function: Function, count: int = 1) -> Counter[mac.Primitive]:
         """How often each runs in one call, without the function's callees."""
@@ -61,7 +66,8 @@ class Mac2424Backend(CBackend):
 
         compiler, ops = self._compiler, [op for op, _ in walk(self.compile(function))]
         flash = compiler.function + sum(map(self._code_bytes, ops))
-        words = sum(array.size for array in (*function.arrays, *function.locals) if array.is_sized)
+        arrays = *function.arrays, *self.declared(function).locals
+        words = sum(array.size for array in arrays if array.is_sized)
         stack = compiler.saved + _STACK_BYTES_PER_WORD * words
         return Cost(cycles_at(0), flash, stack, cycles_at(1) - cycles_at(0))
 
