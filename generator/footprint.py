@@ -18,7 +18,7 @@ from curvesmith.model import Kernel
 
 _SHORT_ROUTINE = 3  # statements
 # gcc inlines no call that takes a frame beyond 256 bytes and to 11 times its own locals. Frames
-# that the caller was inlined into count too, so it may refuse sooner. Other compilers never do.
+# that the caller was inlined into count too, so it may refuse sooner. Others may inline all.
 _LARGE_FRAME, _MOST_GROWTHS = 256, (8, 11, math.inf)
 
 
