@@ -192,6 +192,7 @@ def test_the_largest_depth_that_applies_is_not_the_one_before():
     assert "ec_karatsuba_2(" not in before.files["ec.c"]
 
 
+@pytest.mark.full
 def test_a_budget_brings_in_the_smallest_algorithms():
     settings = "api=field", "inv=itoh_tsujii"
     in_loops = {"mul": "shift_add(fused = 1, loops = 1)", "reduce": "word"}

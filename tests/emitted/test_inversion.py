@@ -69,6 +69,7 @@ def test_products_agree_with_openssl(inv, target, name):
         checks.check_products(session, name, [1, n - 1, checks.random_scalar(name)])
 
 
+@pytest.mark.full
 def test_each_takes_its_own_time_and_fits_its_estimates():
     cycles = {}
     for inv in [*EUCLID, "itoh_tsujii"]:

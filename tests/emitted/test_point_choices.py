@@ -166,6 +166,7 @@ def test_long_scalars_are_reduced_and_recoded_in_tau(curve, window):
         checks.check_products(session, curve, scalars)
 
 
+@pytest.mark.full
 def test_no_value_is_an_alias_of_another():
     methods = [("lopez_dahab", f"{name}(window={w})") for name in WINDOWED for w in (2, 3)]
     methods += [("affine", name) for name in ("binary_lr", "binary_rl", "naf", "booth", "naf_2qp")]

@@ -36,7 +36,7 @@ def find_curve(polynomial, cofactor):
         (0b10000011, 2, "atmega328p"),
         (0b10000011, 4, "c"),
         (0b100011011, 2, "c"),
-        (0b100011011, 4, "atmega328p"),
+        pytest.param(0b100011011, 4, "atmega328p", marks=pytest.mark.full),
         (0b100011011, 6, "c"),
         (0b100011011, 8, "atmega328p"),
     ],

@@ -45,6 +45,7 @@ def test_an_inversion_with_no_price_is_itoh_tsujii(explore):
     assert {row["costs"]["inv"] for row in rows} == {9 * 163 + 162}
 
 
+@pytest.mark.full
 def test_the_back_ends_prices_for_assembly_are_those_that_bench_measures(explore):
     arguments = ("k163", "--target", "atmega128", "--set", "timing=constant", "--model")
     modelled = report(explore, *arguments)["rows"][0]

@@ -78,6 +78,7 @@ def test_holes_need_a_constant_time_multiplier():
 
 
 @pytest.mark.parametrize(("key", "size"), [("max_flash", "flash"), ("max_ram", "ram")])
+@pytest.mark.full
 def test_a_refused_budget_says_what_would_do(key, size):
     arguments = "k163", "atmega128", "language=c"
     need = int(re.search(r"needs (\d+)", refusal(*arguments, f"{key}=100").label)[1])
@@ -93,6 +94,7 @@ def test_a_budget_changes_the_choice():
     assert tight.ram < free.ram
 
 
+@pytest.mark.full
 def test_a_default_budget_grows_to_the_least_that_works():
     assert generated("k163", "atmega328p").kernel.choices.max_ram == 1024
     large = generated("b571", "atmega328p", "language=c")
@@ -105,7 +107,8 @@ def test_a_default_budget_does_not_outgrow_the_part():
     assert "`mul = comb(window = 8)`" in diagnostic.help
 
 
-@pytest.mark.parametrize("curve", ["k163", pytest.param("b409", marks=pytest.mark.full)])
+@pytest.mark.parametrize("curve", ["k163", "b409"])
+@pytest.mark.full
 def test_stopping_at_the_first_tier_loses_nothing(curve, monkeypatch):
     quick = generated(curve, "atmega128")
     monkeypatch.setattr(search, "_fastest_that_fit", lambda space, built: [])
@@ -119,6 +122,7 @@ def test_a_variable_time_algorithm_tells_of_the_timing_key(setting):
     assert "`timing = variable`" in diagnostic.help
 
 
+@pytest.mark.full
 def test_a_koblitz_curve_takes_the_frobenius_map_with_either_timing():
     fixed, free = (generated("k163", "atmega128", f"timing={t}") for t in ("constant", "variable"))
     assert fixed.kernel.choices.scalar.name == free.kernel.choices.scalar.name == "tnaf"
